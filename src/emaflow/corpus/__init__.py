@@ -1,0 +1,1 @@
+"""Finding, pairing, checking and splitting recordings."""

@@ -1,0 +1,1 @@
+"""The operations on HMMs, done by HTS or in numba."""

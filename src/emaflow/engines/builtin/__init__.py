@@ -1,0 +1,1 @@
+"""The engine written in numpy and numba."""

@@ -1,0 +1,47 @@
+"""The streams that HMMs model."""
+
+from dataclasses import dataclass
+
+EMA = "ema"
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One stream of observations.
+
+    Attributes:
+        order: Static values per frame.
+        windows: 1 for statics alone, 2 with deltas, 3 with delta-deltas too.
+        multi_space: Whether each dimension is voiced or unvoiced (NaN), with a voicing weight of its own.
+    """
+
+    name: str
+    order: int
+    windows: int
+    multi_space: bool = False
+
+    @property
+    def width(self) -> int:
+        """Values per observation: all statics, then all deltas, then all delta-deltas."""
+        return self.order * self.windows
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """A paper's frame rate, acoustic streams and HMM size. Frame t is centred on `t * frame_s`."""
+
+    frame_s: float
+    states: int
+    acoustic: tuple[Stream, ...]
+
+    def articulatory(self, channels: int) -> Stream:
+        return Stream(EMA, channels, self.acoustic[0].windows)
+
+    def frames(self, duration_s: float) -> int:
+        return int(duration_s / self.frame_s + 1e-6) + 1
+
+
+FEATURE_SETS = {
+    "lsf": FeatureSet(0.005, 5, (Stream("lsf", 41, 3), Stream("f0", 1, 3, multi_space=True))),
+    "mfcc": FeatureSet(0.010, 3, (Stream("mfcc", 13, 2),)),
+}

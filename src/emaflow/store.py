@@ -1,0 +1,51 @@
+"""Records on disk: a safetensors file of their arrays, with everything else as JSON in its header.
+
+A record is a dataclass whose fields are arrays, paths, JSON scalars, other records, or optionals, lists,
+tuples and string-keyed dicts of these. Loading follows the type hints, so a file can never run code.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+import numpy as np
+from cattrs import BaseConverter
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from emaflow.arrays import Array
+from emaflow.files import atomic
+
+Record = TypeVar("Record")
+
+
+def save(path: Path, record: object) -> None:
+    arrays: dict[str, Array] = {}
+
+    def set_aside(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
+            return key
+        if isinstance(value, np.generic):
+            return value.item()
+        return str(value) if isinstance(value, Path) else vars(value)
+
+    document = json.dumps(record, default=set_aside, separators=(",", ":"))
+    with atomic(path) as partial:
+        partial.touch()
+        mode = partial.stat().st_mode
+        try:
+            save_file(arrays, partial, metadata={"record": document})
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
+        partial.chmod(mode)  # safetensors ignores the umask
+
+
+def load(path: Path, kind: type[Record]) -> Record:
+    """Read a record. Fields that `kind` lacks are skipped, their arrays unread."""
+    with safe_open(path, framework="numpy") as file:
+        converter = BaseConverter(detailed_validation=False)
+        converter.register_structure_hook_func(
+            lambda hint: get_origin(hint) is np.ndarray, lambda key, _: file.get_tensor(key)
+        )
+        return converter.structure(json.loads(file.metadata()["record"]), kind)
