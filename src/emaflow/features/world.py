@@ -1,0 +1,50 @@
+"""Ling's acoustic streams, every 5 ms, from the WORLD vocoder's F0 and spectral envelope."""
+
+import warnings
+
+import numpy as np
+
+from emaflow.arrays import Bools, Floats, Singles
+from emaflow.features.floor import floored
+from emaflow.features.level import RATE_HZ, SPEECH_RMS, moving_average
+from emaflow.features.lsf import warped_lsf
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")
+    import pyworld
+
+_HOP = 80
+_BLOCK, _MARGIN = 1500, 20  # frames; with its margins, a block just fits one of DIO's FFT sizes
+_FFT = 512
+# CheapTrick takes a lower F0 as unvoiced, since three periods would not fit its FFT.
+_LOWEST_ENVELOPE_F0 = 3 * RATE_HZ / (_FFT - 3) + 0.1
+_FAINTEST_VOICE = SPEECH_RMS**2 * 10**-3.0
+
+
+def lsf_and_f0(samples: Floats) -> dict[str, Singles]:
+    """Analyse normalised samples into len(samples) // 80 + 1 frames."""
+    frames = len(samples) // _HOP + 1
+    lsf, log_f0 = np.empty((frames, 41), np.float32), np.empty((frames, 1), np.float32)
+    padded = np.pad(
+        samples, (_MARGIN * _HOP, (_MARGIN + 1) * _HOP), "reflect" if len(samples) else "constant"
+    )
+    for start in range(0, frames, _BLOCK):
+        stop = min(start + _BLOCK, frames)
+        f0, envelope = _analyse(padded[start * _HOP : (stop + 2 * _MARGIN) * _HOP])
+        lsf[start:stop] = warped_lsf(floored(envelope))
+        log_f0[start:stop, 0] = np.log(np.where(f0 > 0, f0, np.nan))
+    return {"lsf": lsf, "f0": log_f0}
+
+
+def loud_enough_for_voice(samples: Floats) -> Bools:
+    """For each frame of normalised samples. WORLD finds an F0 in hum and in noise, however faint."""
+    return moving_average(np.append(samples, 0.0) ** 2, 401)[::_HOP] > _FAINTEST_VOICE
+
+
+def _analyse(block: Floats) -> tuple[Floats, Floats]:
+    """F0 in Hz (0 where unvoiced) and the envelope, for the frames between the margins."""
+    inner = slice(_MARGIN, len(block) // _HOP - _MARGIN)
+    f0, times = pyworld.dio(block, RATE_HZ, frame_period=1000 * _HOP / RATE_HZ, speed=4)
+    f0 = f0[inner] * loud_enough_for_voice(block)[inner]
+    raised = np.where(f0 > 0, np.maximum(f0, _LOWEST_ENVELOPE_F0), 0.0)
+    return f0, pyworld.cheaptrick(block, raised, times[inner], RATE_HZ, fft_size=_FFT)
