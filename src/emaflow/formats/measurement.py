@@ -1,0 +1,52 @@
+"""An EMA file as it stands, before a unit, a plane and sensors are chosen."""
+
+import re
+from dataclasses import dataclass
+
+from emaflow.arrays import Floats
+
+# T1_x, Ch1_X, "TT y", T1_px (mngu0), TTx, TT_x (mm). Not phi, _ox (an orientation) or _y-vel.
+_POSITION = re.compile(
+    r"(?:(?P<sensor>.+?)[_. -]+(?:pos|p)?(?P<axis>[xyzXYZ])|(?P<tight>[A-Z][A-Z0-9]+)(?P<tight_axis>[xyzXYZ]))"
+    r"(?:[_ ]*[\[(]?(?P<unit>mm|cm)[\])]?)?"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """The columns of an EMA file.
+
+    Attributes:
+        format: Its name, for messages.
+        names: One per column; None if the file has no header.
+        values: (frames, columns); NaN where the file marks a value as missing.
+        times: (frames,), in seconds; None if the file gives neither times nor a rate.
+        unit: The unit, if the format fixes it.
+    """
+
+    format: str
+    names: tuple[str, ...] | None
+    values: Floats
+    times: Floats | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Position:
+    """What a column's name says that it holds."""
+
+    sensor: str
+    axis: str
+    unit: str | None
+
+
+def position_of(name: str) -> Position | None:
+    """Read a column's name; None for angles, errors, velocities and the like."""
+    match = _POSITION.fullmatch(name.strip())
+    if match is None:
+        return None
+    return Position(match["sensor"] or match["tight"], (match["axis"] or match["tight_axis"]).lower(), match["unit"])
+
+
+def position_names(sensors: list[str], axes: str = "xyz") -> tuple[str, ...]:
+    return tuple(f"{sensor}_{axis}" for sensor in sensors for axis in axes)

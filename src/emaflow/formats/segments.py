@@ -1,0 +1,18 @@
+"""A label file as it stands, before its times are checked and its contexts read."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One label.
+
+    Attributes:
+        name: Empty for an unlabelled stretch.
+        place: Where to look in the file, such as "line 4".
+        span: Its start and end in seconds; None if untimed.
+    """
+
+    name: str
+    place: str
+    span: tuple[float, float] | None = None
