@@ -1,0 +1,77 @@
+"""The engine that runs the HTS binaries."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from emaflow.arrays import Floats, Ints, Singles
+from emaflow.engines.hts import accumulation, clustering, generation, initialisation, viterbi
+from emaflow.engines.hts.binaries import find_binaries
+from emaflow.engines.hts.workspace import Workspace
+from emaflow.engines.interface import Recognition, TreeTask, Utterance
+from emaflow.model.hmms import Hmms, Units
+from emaflow.model.network import Network
+from emaflow.model.statistics import Statistics
+from emaflow.model.trees import Question, Tree
+from emaflow.parallel import ordered_map
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class HtsEngine:
+    """An `Engine` on HRest, HERest, HHEd, HVite and HMGenS. Its methods may be called from several threads.
+
+    Feature files are reused while their arrays are the same objects, so do not write to those arrays.
+    """
+
+    name = "hts"
+
+    def __init__(self, bin_dir: Path | None, threads: int = 1) -> None:
+        self._workspace = Workspace(find_binaries(bin_dir))
+        self._threads = threads
+
+    def initialise(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], passes: int) -> Hmms:
+        return initialisation.initialise(self._workspace, hmms, units, utterances, passes, self._threads)
+
+    def accumulate(
+        self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], *, untied: bool = False
+    ) -> Statistics:
+        return accumulation.accumulate(self._workspace, hmms, units, utterances, untied)
+
+    def cluster(
+        self,
+        task: TreeTask,
+        contexts: Ints,
+        questions: Sequence[Question],
+        mdl_factor: float,
+        min_frames: float,
+    ) -> Tree:
+        return clustering.cluster(self._workspace, task, contexts, questions, mdl_factor, min_frames)
+
+    def align(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance]) -> list[Ints | None]:
+        return self._in_parts(partial(viterbi.align, self._workspace, hmms, units), utterances)
+
+    def decode(
+        self,
+        hmms: Hmms,
+        units: Units,
+        network: Network,
+        statics: Sequence[Mapping[str, Singles]],
+        beam: float,
+    ) -> list[Recognition | None]:
+        return self._in_parts(
+            partial(viterbi.decode, self._workspace, hmms, units, network, beam=beam), statics
+        )
+
+    def generate(self, hmms: Hmms, units: Units, paths: Sequence[Recognition]) -> list[Floats]:
+        return self._in_parts(partial(generation.generate, self._workspace, hmms, units), paths)
+
+    def _in_parts(
+        self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+    ) -> list[Result]:
+        """Give each thread's process a run of the items, none of which affects another's result."""
+        size = max(1, -(-len(items) // self._threads))
+        parts = [items[first : first + size] for first in range(0, len(items), size)]
+        return [result for part in ordered_map(work, parts, self._threads) for result in part]
