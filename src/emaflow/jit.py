@@ -17,3 +17,8 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither is writable
         return cast(Function, njit(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A part of kernels' inner loops, where a call would cost more than the work."""
+    return cast(Function, njit(inline="always", **_OPTIONS)(function))

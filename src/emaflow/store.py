@@ -5,6 +5,7 @@ tuples and string-keyed dicts of these. Loading follows the type hints, so a fil
 """
 
 import json
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
@@ -28,7 +29,9 @@ def save(path: Path, record: object) -> None:
             return key
         if isinstance(value, np.generic):
             return value.item()
-        return str(value) if isinstance(value, Path) else vars(value)
+        if isinstance(value, Path):
+            return str(value)
+        return {field.name: getattr(value, field.name) for field in fields(value)}
 
     document = json.dumps(record, default=set_aside, separators=(",", ":"))
     with atomic(path) as partial:

@@ -5,11 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from emaflow.arrays import Singles
-from emaflow.features.streams import Stream
+from emaflow.features.streams import WINDOWS, Stream
 from emaflow.jit import kernel
-
-# Weights on the previous, current and next frame.
-WINDOWS = np.array([[0.0, 1.0, 0.0], [-0.5, 0.0, 0.5], [1.0, -2.0, 1.0]])
 
 
 def observations(statics: Mapping[str, Singles], streams: Sequence[Stream]) -> Singles:

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 EMA = "ema"
+
+# Weights on the previous, current and next frame.
+WINDOWS = np.array([[0.0, 1.0, 0.0], [-0.5, 0.0, 0.5], [1.0, -2.0, 1.0]])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Left-to-right multistream HMMs as pools of Gaussians, and the units that point into them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from emaflow.arrays import Floats, Ints, Singles
 from emaflow.features.streams import Stream
@@ -20,6 +23,19 @@ class Gaussians:
     variance: Floats
     floor: Floats
     voiced: Floats | None = None
+
+    def __getitem__(self, rows: slice | Ints) -> "Gaussians":
+        voiced = None if self.voiced is None else self.voiced[rows]
+        return Gaussians(self.mean[rows], self.variance[rows], self.floor, voiced)
+
+    @staticmethod
+    def stack(parts: Sequence["Gaussians"]) -> "Gaussians":
+        voiced = [part.voiced for part in parts if part.voiced is not None]
+        mean, variance = (
+            np.vstack([part.mean for part in parts]),
+            np.vstack([part.variance for part in parts]),
+        )
+        return Gaussians(mean, variance, parts[0].floor, np.vstack(voiced) if voiced else None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,12 @@
 """Additive statistics, which serve re-estimation and tree building alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from emaflow.arrays import Floats
+import numpy as np
+
+from emaflow.arrays import Floats, Ints
+from emaflow.features.streams import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,37 @@ class Moments:
     squares: Floats
     voiced: Floats | None = None
 
+    @staticmethod
+    def zeros(stream: Stream, rows: int) -> "Moments":
+        shape = (rows, stream.width)
+        voiced = np.zeros(shape) if stream.multi_space else None
+        return Moments(np.zeros(rows), np.zeros(shape), np.zeros(shape), voiced)
+
+    @staticmethod
+    def of_samples(samples: Floats) -> "Moments":
+        """A row for each row of plain samples."""
+        return Moments(np.ones(len(samples)), samples, samples**2)
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Moments":
+        voiced = None if self.voiced is None else change(self.voiced)
+        return Moments(change(self.occupancy), change(self.total), change(self.squares), voiced)
+
+    def __getitem__(self, rows: slice | Ints) -> "Moments":
+        return self.map(lambda sums: sums[rows])
+
+    def pooled(self, group_of_row: Ints, groups: int) -> "Moments":
+        from scipy.sparse import csr_array
+
+        rows = len(group_of_row)
+        membership = csr_array((np.ones(rows), (group_of_row, np.arange(rows))), shape=(groups, rows))
+        return self.map(lambda sums: membership @ sums)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        voiced = None if self.voiced is None or other.voiced is None else self.voiced + other.voiced
+        return Moments(
+            self.occupancy + other.occupancy, self.total + other.total, self.squares + other.squares, voiced
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class CrossMoments:
@@ -34,6 +69,9 @@ class CrossMoments:
     x: Floats
     xx: Floats
     xy: Floats
+
+    def __add__(self, other: "CrossMoments") -> "CrossMoments":
+        return CrossMoments(self.x + other.x, self.xx + other.xx, self.xy + other.xy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +92,13 @@ class Statistics:
     log_likelihood: float
     skipped: tuple[str, ...] = ()
     cross: CrossMoments | None = None
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(
+            {name: moments + other.moments[name] for name, moments in self.moments.items()},
+            self.visits + other.visits,
+            self.occupancy + other.occupancy,
+            self.log_likelihood + other.log_likelihood,
+            self.skipped + other.skipped,
+            self.cross + other.cross if self.cross and other.cross else None,
+        )
