@@ -12,9 +12,10 @@ from emaflow.engines.hts.workspace import Workspace, failure
 from emaflow.engines.interface import Utterance
 from emaflow.model.hmms import Hmms, Units
 from emaflow.parallel import ordered_map
+from emaflow.train.update import STAY_RANGE, VOICED_RANGE
 
-# In HTK's unit of 1e-5: the voiced and the unvoiced space each keep a weight of 0.05 or more.
-WEIGHT_FLOOR = 5000
+# The least weight of the voiced and of the unvoiced space, in HTK's unit of 1e-5.
+WEIGHT_FLOOR = round(VOICED_RANGE[0] * 1e5)
 
 
 def initialise(
@@ -48,7 +49,7 @@ def initialise(
 
     result = deepcopy(hmms)
     for unit, (densities, stay) in zip(examples, ordered_map(train, examples, threads), strict=True):
-        result.stay[units.transitions[unit]] = stay
+        result.stay[units.transitions[unit]] = stay.clip(*STAY_RANGE)
         for part, new in zip(parts, densities, strict=True):
             gaussians = result.gaussians[part.name]
             cells = units.leaves[part.name][unit][:, None], part.columns

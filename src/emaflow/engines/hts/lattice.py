@@ -9,7 +9,7 @@ from emaflow.model.network import END, JUNCTION, START, Network
 
 
 def trim(network: Network) -> Network:
-    """Keep the arcs that lie on a whole path, as HTK allows one node without a way in, and one without a way out."""
+    """Keep only what lies on a whole path: HTK takes any other loose end for a second start or end."""
     possible = np.isfinite(network.log_weight)
     source, target = network.source[possible], network.target[possible]
     size = len(network.unit)

@@ -22,7 +22,7 @@ def read_splits(text: str) -> Splits:
 
 
 def canonical_tree(splits: Splits, contexts: Ints, questions: Sequence[Question]) -> Tree:
-    """Give each node the first question that splits its contexts alike, and number the nodes breadth-first."""
+    """Give each node the first question that splits its contexts alike, and number them breadth-first."""
     # A row per context, a bit per question.
     answers = np.packbits([question.ask(contexts) for question in questions], axis=0).T.copy()
     asked: list[int] = []
