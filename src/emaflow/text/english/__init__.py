@@ -1,0 +1,1 @@
+"""English: from text to words, their phones and their prosody."""
