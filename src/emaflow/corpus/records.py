@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from emaflow.arrays import Floats
+from emaflow.formats.audio import read_audio
 from emaflow.track import Track
 from emaflow.transcript import Transcript
 
@@ -35,6 +36,8 @@ class Recording:
         transcript: From the labels, or else from the prompt, with a pause at each punctuation mark.
         text: The prompt.
         sentence: Equal for repetitions of a sentence.
+        audio_channel: The channel that holds the speech, counted from 1.
+        ema: The file that the track comes from.
     """
 
     id: str
@@ -44,6 +47,12 @@ class Recording:
     transcript: Transcript | None
     text: str | None
     sentence: str
+    audio_channel: int = 1
+    ema: Path | None = None
+
+    def samples(self) -> Floats:
+        """The whole audio file, mono, at `emaflow.formats.audio.SPEECH_RATE_HZ`."""
+        return read_audio(self.audio).speech(self.audio_channel)
 
 
 @dataclass(frozen=True, eq=False)

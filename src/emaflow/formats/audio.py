@@ -63,7 +63,11 @@ class Audio:
 
     def speech(self, channel: int) -> Floats:
         samples = self.channel(channel).astype(np.float64)
-        return samples if self.rate_hz == SPEECH_RATE_HZ else soxr.resample(samples, self.rate_hz, SPEECH_RATE_HZ)
+        return (
+            samples
+            if self.rate_hz == SPEECH_RATE_HZ
+            else soxr.resample(samples, self.rate_hz, SPEECH_RATE_HZ)
+        )
 
 
 def levels_db(samples: Singles, rate_hz: float) -> Floats:
@@ -124,7 +128,9 @@ def audio_duration(path: Path) -> float:
 def list_audio(folder: Path) -> list[Path]:
     """The recordings directly in a folder, by name. Hidden files are passed over."""
     try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir())
+        paths = sorted(
+            path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir()
+        )
     except OSError as error:
         raise InputError(f"{folder}: cannot be listed ({error.strerror}). Check its path.") from error
     sounds = [path for path in paths if path.suffix.lower() in suffixes.AUDIO]
@@ -145,5 +151,7 @@ def _decode(path: Path, content: bytes) -> tuple[Singles, float]:
         if b"embedded-shorten" in content[:1024]:
             raise FileError(path, "is SPHERE compressed with shorten", "Unpack it with sph2pipe.") from error
         raise FileError(
-            path, f"cannot be read as audio ({error.error_string.rstrip('.')})", "Save it again as WAV or FLAC."
+            path,
+            f"cannot be read as audio ({error.error_string.rstrip('.')})",
+            "Save it again as WAV or FLAC.",
         ) from error

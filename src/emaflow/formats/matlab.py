@@ -27,14 +27,18 @@ def read_positions(path: Path) -> Measurement:
     signals = {name: np.asarray(element["SIGNAL"]) for name, element in variable.items() if name != AUDIO}
     sensors = [name for name, signal in signals.items() if signal.ndim == 2 and signal.shape[1] >= 2]
     if not sensors:
-        raise FileError(path, "is an MVIEW file without sensors", "Check that corpus.ema names the EMA files.")
+        raise FileError(
+            path, "is an MVIEW file without sensors", "Check that corpus.ema names the EMA files."
+        )
     rates = [_rate(path, variable[name]) for name in sensors]
     if np.ptp(rates) > 1e-6 * rates[0]:
         raise FileError(path, f"has sensors sampled at {min(rates):g} Hz and at {max(rates):g} Hz")
     frames = min(len(signals[name]) for name in sensors)
     axes = "xyz"[: min(signals[name].shape[1] for name in sensors)]
     values = np.hstack([signals[name][:frames, : len(axes)] for name in sensors]).astype(np.float64)
-    return Measurement("MVIEW file", position_names(sensors, axes), values, np.arange(frames) / rates[0], "mm")
+    return Measurement(
+        "MVIEW file", position_names(sensors, axes), values, np.arange(frames) / rates[0], "mm"
+    )
 
 
 def read_sound(path: Path) -> tuple[Singles, float]:
@@ -49,7 +53,9 @@ def read_phones(path: Path) -> list[Segment]:
     phones = _audio(path).get("PHONES", [])
     try:
         return [
-            Segment(_text(phone["LABEL"]), f"phone {number}", (float(phone["OFFS"][0]), float(phone["OFFS"][1])))
+            Segment(
+                _text(phone["LABEL"]), f"phone {number}", (float(phone["OFFS"][0]), float(phone["OFFS"][1]))
+            )
             for number, phone in enumerate([phones] if isinstance(phones, dict) else phones, 1)
         ]
     except (KeyError, IndexError, TypeError, ValueError) as error:
@@ -97,7 +103,10 @@ def _variable(path: Path) -> Array | dict[str, Element]:
         elements = found[0] if isinstance(found[0], list) else found
         if all(isinstance(item, dict) and {"NAME", "SRATE", "SIGNAL"} <= item.keys() for item in elements):
             names = [_text(element["NAME"]) for element in elements]
-            return {AUDIO if name.upper() == AUDIO else name: item for name, item in zip(names, elements, strict=True)}
+            return {
+                AUDIO if name.upper() == AUDIO else name: item
+                for name, item in zip(names, elements, strict=True)
+            }
     raise FileError(
         path,
         "is not a MATLAB file with a single matrix or MVIEW struct array",

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from emaflow.arrays import Floats
 
+_TIME_WORDS = frozenset({"t", "time", "times", "timestamp", "in", "s", "sec", "secs", "seconds"})
+_MILLISECONDS = frozenset({"ms", "msec", "milliseconds"})
+
 # T1_x, Ch1_X, "TT y", T1_px (mngu0), TTx, TT_x (mm). Not phi, _ox (an orientation) or _y-vel.
 _POSITION = re.compile(
     r"(?:(?P<sensor>.+?)[_. -]+(?:pos|p)?(?P<axis>[xyzXYZ])|(?P<tight>[A-Z][A-Z0-9]+)(?P<tight_axis>[xyzXYZ]))"
@@ -45,8 +48,18 @@ def position_of(name: str) -> Position | None:
     match = _POSITION.fullmatch(name.strip())
     if match is None:
         return None
-    return Position(match["sensor"] or match["tight"], (match["axis"] or match["tight_axis"]).lower(), match["unit"])
+    return Position(
+        match["sensor"] or match["tight"], (match["axis"] or match["tight_axis"]).lower(), match["unit"]
+    )
 
 
 def position_names(sensors: list[str], axes: str = "xyz") -> tuple[str, ...]:
     return tuple(f"{sensor}_{axis}" for sensor in sensors for axis in axes)
+
+
+def time_scale(name: str) -> float | None:
+    """Seconds per unit of a column whose name says that it holds times; else None."""
+    words = re.findall(r"[a-z]+", name.lower())
+    if not words or not all(word in _TIME_WORDS or word in _MILLISECONDS for word in words):
+        return None
+    return 1e-3 if _MILLISECONDS.intersection(words) else 1.0

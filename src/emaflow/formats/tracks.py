@@ -17,7 +17,9 @@ TRACK_SUFFIXES = (".csv", ".est", ".ema")
 def write_track(path: Path, track: Track) -> None:
     """Write CSV with `time_s` first, or a binary EST track, as the suffix says."""
     if path.suffix.lower() not in TRACK_SUFFIXES:
-        raise InputError(f"{path}: the name does not say a format. End it in .csv, or in .est or .ema for EST.")
+        raise InputError(
+            f"{path}: the name does not say a format. End it in .csv, or in .est or .ema for EST."
+        )
     with atomic(path) as partial:
         if path.suffix.lower() == ".csv":
             _write_csv(partial, track)

@@ -1,0 +1,47 @@
+"""A recording as training sees it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emaflow.corpus.records import Recording
+from emaflow.track import Track
+from emaflow.transcript import Transcript
+
+
+def for_training(recording: Recording) -> Recording:
+    """Interpolate over gaps, and cut the recording to the span that its audio, EMA and labels share.
+
+    A recording on the training side of a fold has only short gaps. For any other, long gaps are bridged
+    too, and a sensor that was never measured leaves it without a track.
+    """
+    track, transcript = recording.track, recording.transcript
+    duration_s = recording.duration_s
+    if track is not None:
+        duration_s = min(duration_s, track_end_s(track))
+        track = _interpolated(track)
+    if transcript is not None and transcript.boundaries is not None:
+        duration_s = min(duration_s, float(transcript.boundaries[-1]))
+        count = max(1, int(np.searchsorted(transcript.boundaries[:-1], duration_s)))
+        transcript = Transcript(
+            transcript.phones[:count],
+            np.minimum(transcript.boundaries[: count + 1], duration_s),
+            None if transcript.linguistic is None else transcript.linguistic[:count],
+        )
+    return replace(recording, duration_s=duration_s, track=track, transcript=transcript)
+
+
+def track_end_s(track: Track) -> float:
+    """The last frame lasts as long as the others."""
+    return round(float(track.times[-1] + np.median(np.diff(track.times))), 6)
+
+
+def _interpolated(track: Track) -> Track | None:
+    present = np.isfinite(track.positions)
+    if not present.any(axis=0).all():
+        return None
+    columns = [
+        np.interp(track.times, track.times[kept], column[kept])
+        for column, kept in zip(track.positions.T, present.T, strict=True)
+    ]
+    return Track(track.times, track.channels, np.column_stack(columns))

@@ -1,0 +1,108 @@
+"""The checks that compare recordings. They learn from the training side only, and never thin the test side."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from emaflow.corpus.findings import Findings, some
+from emaflow.corpus.records import Corpus, Finding
+from emaflow.corpus.sensors import Habits, Norms, report_faults
+from emaflow.transcript import SILENCES
+
+MIN_TRAINING = 3
+SMALL_CORPUS = 50
+RARE_PHONE = 5
+
+
+def screen(
+    corpus: Corpus, habits: Mapping[str, Habits], offered: Sequence[str], test: Sequence[str]
+) -> tuple[list[str], list[Finding]]:
+    """Of the recordings on the training side, those fit to train on; and what was found on both sides."""
+    excluded = {finding.id for finding in corpus.findings if finding.severity == "exclusion"}
+    held_out = sorted(set(test) - set(offered))
+    each = {name: Findings(name) for name in sorted({*offered, *test})}
+    overall = Findings()
+    train = [name for name in offered if name not in excluded and _is_measured(habits.get(name))]
+    train = _without_test_sentences(corpus, train, held_out, each)
+    if train:
+        norms = Norms(corpus.channels, [habits[name] for name in train])
+        norms.check_still(overall)
+        norms.check_drift(overall, train)
+        faults = {name: norms.faults(habits[name]) for name in each if name in habits}
+        for name, found in faults.items():
+            path = corpus.recordings[name].ema or corpus.recordings[name].audio
+            report_faults(each[name], found, "note" if name in held_out else "exclusion", path)
+        train = [name for name in train if not faults[name]]
+    if damaged := [name for name in held_out if name in excluded]:
+        cause = f"these have faults, and are tested all the same: {some(damaged, 20)}"
+        overall.add("note", "test-faults", cause, "Repair them: their faults can affect the scores.")
+    found = [finding for findings in (overall, *each.values()) for finding in findings.found]
+    return train, [*_check_remainder(corpus, found, offered, train), *found]
+
+
+def check_coverage(corpus: Corpus, train: Sequence[str], test: Sequence[str]) -> list[Finding]:
+    """Notes on what the final training set has too little of."""
+    findings = Findings()
+    if MIN_TRAINING <= len(train) < SMALL_CORPUS:
+        minutes = sum(corpus.recordings[name].duration_s for name in train) / 60
+        cause = f"the training set is small: {len(train)} recordings, {minutes:.1f} minutes"
+        findings.add("note", "small", cause, "Expect larger errors. A few hundred sentences train well.")
+    counts = _phone_counts(corpus, train)
+    if rare := [f"{phone} ({count})" for phone, count in sorted(counts.items()) if count < RARE_PHONE]:
+        cause = f"phones with fewer than {RARE_PHONE} tokens in training: {some(rare, 30)}"
+        findings.add(
+            "note",
+            "rare-phone",
+            cause,
+            "Check their spelling, merge them with similar phones, or record more.",
+        )
+    if counts and (unseen := sorted(_phone_counts(corpus, test).keys() - counts.keys())):
+        cause = f"test phones that training lacks, for which similar phones stand in: {some(unseen, 30)}"
+        findings.add(
+            "note", "unseen-phone", cause, "Check their spelling, or train on sentences that have them."
+        )
+    return findings.found
+
+
+def _is_measured(habits: Habits | None) -> bool:
+    return habits is not None and bool(np.isfinite(habits.centre).all())
+
+
+def _phone_counts(corpus: Corpus, ids: Sequence[str]) -> Counter[str]:
+    transcripts = filter(None, (corpus.recordings[name].transcript for name in ids))
+    return Counter(
+        phone for transcript in transcripts for phone in transcript.phones if phone not in SILENCES
+    )
+
+
+def _without_test_sentences(
+    corpus: Corpus, train: list[str], test: Sequence[str], each: Mapping[str, Findings]
+) -> list[str]:
+    tested = {corpus.recordings[name].sentence: corpus.recordings[name] for name in reversed(test)}
+    kept = []
+    for recording in map(corpus.recordings.__getitem__, train):
+        if twin := tested.get(recording.sentence):
+            cause = f"it repeats the sentence of the test recording {twin.id}, and would flatter the scores"
+            remedy = "Put all repetitions of a sentence on the test list, or none; or use no list."
+            each[recording.id].add("exclusion", "test-sentence", cause, remedy, recording.audio, twin.audio)
+        else:
+            kept.append(recording.id)
+    return kept
+
+
+def _check_remainder(
+    corpus: Corpus, found: list[Finding], offered: Sequence[str], train: list[str]
+) -> list[Finding]:
+    """Losing most of a corpus points to one cause, which the user should see before hours of training."""
+    exclusions = [finding for finding in (*corpus.findings, *found) if finding.severity == "exclusion"]
+    unheard = {finding.id for finding in exclusions} - corpus.recordings.keys()
+    total = len(offered) + len(unheard)
+    findings = Findings()
+    if len(train) < MIN_TRAINING or 2 * len(train) < total:
+        cause = f"only {len(train)} of {total} recordings are fit for training"
+        remedy = f"Training needs at least {MIN_TRAINING} recordings that are not test sentences."
+        if exclusions:
+            remedy = "Remedy the exclusions, or accept them by listing those recordings under corpus.exclude."
+        findings.add("error", "too-few", cause, remedy)
+    return findings.found

@@ -1,0 +1,167 @@
+"""Sensors that moved, jumped, stuck, drifted or never move. What is usual is learnt from training tracks alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from emaflow.arrays import Bools, Floats
+from emaflow.corpus.findings import Findings, Severity
+from emaflow.corpus.gaps import by_sensor, sensors_of
+from emaflow.track import Track
+
+MIN_RECORDINGS = 8
+MAD_TO_SD = 1.4826
+DISPLACED_MM, DISPLACED_SDS = 5.0, 5.0
+OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS = 10.0, 6.0
+JUMP_MM, JUMP_RATIO = 5.0, 5.0
+STUCK_RATIO, WILD_RATIO = 0.1, 4.0
+STILL_MM = 0.5
+DRIFT_MM, DRIFT_SDS = 2.5, 1.5
+RIDGE_MM = 0.5
+REGLUED = (
+    "Check whether the sensor came loose or was glued again. Correct its positions, or record this again."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """How the sensors of one track behave; NaN for one that was never measured.
+
+    Attributes:
+        centre: (sensors, 2), the mean position.
+        movement: (sensors,), the standard deviation along the livelier axis.
+        jump: (sensors,), the largest step that the steps around it do not explain.
+        jump_s: (sensors,), when that was.
+    """
+
+    centre: Floats
+    movement: Floats
+    jump: Floats
+    jump_s: Floats
+
+
+def habits_of(track: Track) -> Habits:
+    rows = []
+    for points in by_sensor(track).transpose(1, 0, 2):
+        present = points[np.isfinite(points[:, 0])]
+        if len(present) < 4:
+            rows.append([np.nan] * 5)
+            continue
+        velocity = np.diff(points, axis=0) / np.diff(track.times)[:, None]
+        surprise = (velocity[1:-1] - (velocity[:-2] + velocity[2:]) / 2) * np.diff(track.times)[1:-1, None]
+        jumps = np.nan_to_num(np.hypot(*surprise.T))
+        rows.append(
+            [*present.mean(axis=0), present.std(axis=0).max(), jumps.max(), track.times[jumps.argmax() + 2]]
+        )
+    table = np.array(rows)
+    return Habits(table[:, :2], table[:, 2], table[:, 3], table[:, 4])
+
+
+class Norms:
+    """The usual habits of a speaker's sensors.
+
+    Sentences and styles of speech move the whole tongue by several mm. A sensor that is glued again moves
+    alone, so it is judged by its distance from where the other sensors say that it should be.
+    """
+
+    def __init__(self, channels: tuple[str, ...], training: Sequence[Habits]) -> None:
+        self.sensors = sensors_of(channels)
+        self._centres = np.array([habits.centre for habits in training])
+        self._centre = np.median(self._centres, axis=0)
+        self._movement = np.median([habits.movement for habits in training], axis=0)
+        self._jump = np.median([habits.jump for habits in training], axis=0)
+        offsets = self._centres - self._centre
+        self._spread = _robust_sd(offsets)
+        self._precision = _robust_precision(offsets.reshape(len(offsets), -1))
+        self._misfit_spread = _robust_sd(np.array([self._misfits(offset) for offset in offsets]))
+
+    def faults(self, habits: Habits) -> dict[str, str]:
+        """The cause of each kind of fault in one track."""
+        causes: dict[str, list[str]] = {}
+        for index, sensor in enumerate(self.sensors):
+            movement, usual = habits.movement[index], self._movement[index]
+            if habits.jump[index] > max(JUMP_MM, JUMP_RATIO * self._jump[index]):
+                cause = f"{sensor} jumps by {habits.jump[index]:.0f} mm at {habits.jump_s[index]:.2f} s"
+                causes.setdefault("jump", []).append(cause)
+            if (usual > STILL_MM and movement < STUCK_RATIO * usual) or movement > WILD_RATIO * max(usual, 2):
+                cause = (
+                    f"{sensor} moves by {movement:.2g} mm (standard deviation), where {usual:.2g} mm is usual"
+                )
+                causes.setdefault("detached", []).append(cause)
+        if len(self._centres) >= MIN_RECORDINGS and (displaced := self._displaced(habits)):
+            causes["displaced"] = displaced
+        return {kind: "; ".join(parts) for kind, parts in causes.items()}
+
+    def check_still(self, findings: Findings) -> None:
+        for sensor, movement in zip(self.sensors, self._movement, strict=True):
+            if movement < STILL_MM:
+                others = ", ".join(other for other in self.sensors if other != sensor)
+                cause = f"{sensor} hardly moves (standard deviation {movement:.2f} mm); an upper lip can be this still"
+                remedy = f"If it is faulty or a reference sensor, drop it: set corpus.sensors to [{others}]."
+                findings.add("note", "still", cause, remedy)
+
+    def check_drift(self, findings: Findings, ids: Sequence[str]) -> None:
+        """Seek the point in the order of the ids at which each sensor's place changes most."""
+        count = len(ids)
+        if count < 2 * MIN_RECORDINGS:
+            return
+        before = np.arange(1, count)[:, None]
+        sums = np.cumsum(self._centres - self._centres.mean(axis=0), axis=0)[:-1]
+        evidence = np.linalg.norm(sums, axis=2) / np.sqrt(before * (count - before))
+        cuts = evidence[MIN_RECORDINGS - 1 : count - MIN_RECORDINGS].argmax(axis=0) + MIN_RECORDINGS
+        for sensor, cut, centres in zip(self.sensors, cuts, self._centres.transpose(1, 0, 2), strict=True):
+            early, late = np.median(centres[:cut], axis=0), np.median(centres[cut:], axis=0)
+            shift = np.linalg.norm(late - early)
+            within = np.linalg.norm(_robust_sd(np.vstack([centres[:cut] - early, centres[cut:] - late])))
+            if shift > max(DRIFT_MM, DRIFT_SDS * within):
+                cause = f"{sensor} sits {shift:.1f} mm away from its earlier place from about {ids[cut]} on"
+                remedy = "If it drifted or was glued again, correct its positions, or train on one part (corpus.exclude)."
+                findings.add("note", "drift", cause, remedy)
+
+    def _displaced(self, habits: Habits) -> list[str]:
+        offsets = np.nan_to_num(habits.centre - self._centre)
+        far = _beyond(offsets, self._spread, OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS)
+        if not far.any():
+            # One displaced sensor makes its neighbours look out of place too, so only the worst is named.
+            misfits = self._misfits(offsets)
+            scores = np.linalg.norm(misfits / self._misfit_spread, axis=1) * np.isfinite(habits.movement)
+            is_out = _beyond(misfits, self._misfit_spread, DISPLACED_MM, DISPLACED_SDS).any()
+            far = is_out & (scores == scores.max())
+        distances = np.linalg.norm(offsets, axis=1)
+        return [
+            f"{self.sensors[index]} sits {distances[index]:.1f} mm from its usual place"
+            for index in np.flatnonzero(far)
+        ]
+
+    def _misfits(self, offsets: Floats) -> Floats:
+        """(sensors, 2): each offset, less its regression on the other sensors' offsets."""
+        count = len(offsets)
+        blocks = self._precision.reshape(count, 2, count, 2)[range(count), :, range(count)]
+        return np.linalg.solve(blocks, (self._precision @ offsets.ravel()).reshape(count, 2, 1))[:, :, 0]
+
+
+def report_faults(findings: Findings, faults: dict[str, str], severity: Severity, *files: Path) -> None:
+    for kind, cause in faults.items():
+        findings.add(severity, kind, cause, REGLUED, *files)
+
+
+def _beyond(offsets: Floats, spread: Floats, least_mm: float, least_sds: float) -> Bools:
+    return (np.linalg.norm(offsets, axis=1) > least_mm) & (
+        np.linalg.norm(offsets / spread, axis=1) > least_sds
+    )
+
+
+def _robust_sd(deviations: Floats) -> Floats:
+    return np.maximum(MAD_TO_SD * np.median(np.abs(deviations), axis=0), 0.1)
+
+
+def _robust_precision(offsets: Floats) -> Floats:
+    """The inverse covariance of the three quarters of the rows that fit it best (Rousseeuw's concentration steps)."""
+    precision = np.diag(_robust_sd(offsets) ** -2.0)
+    for _ in range(5):
+        distances = np.einsum("ni,ij,nj->n", offsets, precision, offsets)
+        kept = offsets[distances <= np.percentile(distances, 75)]
+        precision = np.linalg.inv(kept.T @ kept / len(kept) + RIDGE_MM**2 * np.eye(offsets.shape[1]))
+    return precision

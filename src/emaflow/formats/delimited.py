@@ -1,0 +1,94 @@
+"""Tables saved as text, by programs or by spreadsheets."""
+
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from emaflow.arrays import Floats
+from emaflow.formats.reading import FileError
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "."})
+_DELIMITERS = "\t;|,"
+_SAMPLE_LINES = 50
+
+
+def split_rows(path: Path, text: str) -> list[Row]:
+    """The rows that are not blank, split at tabs, semicolons, bars or commas, or else at spaces."""
+    lines = text.split("\n")
+    sample = [line for line in lines[:: max(1, len(lines) // _SAMPLE_LINES)] if line.strip()]
+    delimiter = next(
+        (mark for mark in _DELIMITERS if 2 * sum(mark in line.strip(" ") for line in sample) > len(sample)),
+        None,
+    )
+    try:
+        rows = (
+            csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            if delimiter
+            else map(str.split, lines)
+        )
+        return [(number, cells) for number, cells in enumerate(rows, 1) if "".join(cells).strip()]
+    except csv.Error as error:
+        raise FileError(path, f"cannot be read as a table ({error})") from error
+
+
+def is_number(cell: str) -> bool:
+    try:
+        float(_plain(cell))
+    except ValueError:
+        return False
+    return True
+
+
+def split_heading(path: Path, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The titles and header, and the rows of numbers below them, without comments and repeated headers."""
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+    for index, (_, cells) in enumerate(rows):
+        filled = [cell for cell in cells if cell.strip().lower() not in MISSING]
+        is_counting = len(filled) > 2 and filled == list(map(str, range(len(filled))))  # pandas' header
+        if 2 * len(cells) > width and 2 * sum(map(is_number, filled)) > len(filled) and not is_counting:
+            heading = [cells for _, cells in rows[:index]]
+            return rows[:index], [
+                row for row in rows[index:] if not row[1][0].startswith("#") and row[1] not in heading
+            ]
+    raise FileError(path, "holds no rows of numbers", "Check that it is the right file, and export it again.")
+
+
+def columns_of(path: Path, rows: list[Row], width: int) -> list[tuple[str, ...]]:
+    """Turn rows of `width` cells into columns. Empty cells past the width are dropped."""
+    for number, cells in rows:
+        if len(cells) < width or "".join(cells[width:]).strip():
+            raise FileError(path, f"line {number} has {len(cells)} cells where {width} are expected")
+    return list(zip(*(cells[:width] for _, cells in rows), strict=True))
+
+
+def filled_width(cells: list[str]) -> int:
+    return max(index for index, cell in enumerate(cells, 1) if cell.strip())
+
+
+def numbers(path: Path, cells: Sequence[str], rows: list[Row]) -> Floats:
+    """One column's values, with a decimal point or comma; NaN where a cell marks a gap."""
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        pass
+    has_points = any("." in cell and cell.strip() != "." for cell in cells)
+    values = np.full(len(cells), np.nan)
+    for index, cell in enumerate(cells):
+        if cell.strip().lower() in MISSING:
+            continue
+        if not is_number(cell) or (has_points and "," in cell):
+            raise FileError(
+                path,
+                f"line {rows[index][0]} has {cell.strip()[:40]!r} where a number is expected",
+                "Write plain numbers, with one kind of decimal mark, and leave missing values empty.",
+            )
+        values[index] = float(_plain(cell))
+    return values
+
+
+def _plain(cell: str) -> str:
+    return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
