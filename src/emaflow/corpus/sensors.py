@@ -1,4 +1,4 @@
-"""Sensors that moved, jumped, stuck, drifted or never move. What is usual is learnt from training tracks alone."""
+"""Sensors that moved, jumped, stuck or drifted, against what is usual in the training tracks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,9 +13,10 @@ from emaflow.track import Track
 
 MIN_RECORDINGS = 8
 MAD_TO_SD = 1.4826
-DISPLACED_MM, DISPLACED_SDS = 5.0, 5.0
+DISPLACED_MM = 6.0
+MISFIT_MM, MISFIT_SDS = 5.0, 5.0
 OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS = 10.0, 6.0
-JUMP_MM, JUMP_RATIO = 5.0, 5.0
+JUMP_MM, JUMP_RATIO = 7.0, 5.0
 STUCK_RATIO, WILD_RATIO = 0.1, 4.0
 STILL_MM = 0.5
 DRIFT_MM, DRIFT_SDS = 2.5, 1.5
@@ -123,13 +124,12 @@ class Norms:
     def _displaced(self, habits: Habits) -> list[str]:
         offsets = np.nan_to_num(habits.centre - self._centre)
         far = _beyond(offsets, self._spread, OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS)
-        if not far.any():
-            # One displaced sensor makes its neighbours look out of place too, so only the worst is named.
-            misfits = self._misfits(offsets)
-            scores = np.linalg.norm(misfits / self._misfit_spread, axis=1) * np.isfinite(habits.movement)
-            is_out = _beyond(misfits, self._misfit_spread, DISPLACED_MM, DISPLACED_SDS).any()
-            far = is_out & (scores == scores.max())
         distances = np.linalg.norm(offsets, axis=1)
+        misfits = self._misfits(offsets)
+        suspects = (distances > DISPLACED_MM) & _beyond(misfits, self._misfit_spread, MISFIT_MM, MISFIT_SDS)
+        if suspects.any() and not far.any():
+            # One displaced sensor makes its neighbours look out of place too, so only the worst is named.
+            far[np.argmax(suspects * np.linalg.norm(misfits / self._misfit_spread, axis=1))] = True
         return [
             f"{self.sensors[index]} sits {distances[index]:.1f} mm from its usual place"
             for index in np.flatnonzero(far)
@@ -158,7 +158,7 @@ def _robust_sd(deviations: Floats) -> Floats:
 
 
 def _robust_precision(offsets: Floats) -> Floats:
-    """The inverse covariance of the three quarters of the rows that fit it best (Rousseeuw's concentration steps)."""
+    """The inverse covariance of the three quarters of the rows that fit it best."""
     precision = np.diag(_robust_sd(offsets) ** -2.0)
     for _ in range(5):
         distances = np.einsum("ni,ij,nj->n", offsets, precision, offsets)
