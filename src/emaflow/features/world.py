@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from emaflow.arrays import Bools, Floats, Singles
 from emaflow.features.floor import floored
@@ -19,6 +20,7 @@ _FFT = 512
 # CheapTrick takes a lower F0 as unvoiced, since three periods would not fit its FFT.
 _LOWEST_ENVELOPE_F0 = 3 * RATE_HZ / (_FFT - 3) + 0.1
 _FAINTEST_VOICE = SPEECH_RMS**2 * 10**-3.0
+_FAINTEST_HARMONIC = SPEECH_RMS**2 * 10**-3.2
 
 
 def lsf_and_f0(samples: Floats) -> dict[str, Singles]:
@@ -44,7 +46,20 @@ def loud_enough_for_voice(samples: Floats) -> Bools:
 def _analyse(block: Floats) -> tuple[Floats, Floats]:
     """F0 in Hz (0 where unvoiced) and the envelope, for the frames between the margins."""
     inner = slice(_MARGIN, len(block) // _HOP - _MARGIN)
-    f0, times = pyworld.dio(block, RATE_HZ, frame_period=1000 * _HOP / RATE_HZ, speed=4)
+    f0, times = pyworld.dio(_without_hum(block), RATE_HZ, frame_period=1000 * _HOP / RATE_HZ, speed=4)
     f0 = f0[inner] * loud_enough_for_voice(block)[inner]
     raised = np.where(f0 > 0, np.maximum(f0, _LOWEST_ENVELOPE_F0), 0.0)
     return f0, pyworld.cheaptrick(block, raised, times[inner], RATE_HZ, fft_size=_FFT)
+
+
+def _without_hum(block: Floats) -> Floats:
+    """Drop each frame's bins below its lowest strong one: DIO follows the lowest tone, however faint."""
+    size, hop = 8 * _HOP, 2 * _HOP
+    window = np.hanning(size + 1)[:-1]
+    spectra = np.fft.rfft(sliding_window_view(np.pad(block, size), size)[::hop] * window)
+    strong = 2 * np.abs(spectra / window.sum()) ** 2 > _FAINTEST_HARMONIC
+    # One bin more is kept, for the skirt of the fundamental.
+    spectra[:, :-1] *= np.logical_or.accumulate(strong, axis=1)[:, 1:]
+    parts = (np.fft.irfft(spectra) * window / 1.5).reshape(len(spectra), 4, hop)
+    joined = sum(parts[3 - part : len(parts) - part, part] for part in range(4))
+    return np.ravel(joined)[hop : hop + len(block)]
