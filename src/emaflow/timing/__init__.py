@@ -1,0 +1,1 @@
+"""Phone times for untimed labels."""
