@@ -104,8 +104,11 @@ def _moments(stream: Stream, occupancy: Floats, densities: Sequence[Densities]) 
     for index, new in enumerate(densities):
         cells = new.rows, slice(index, index + new.mean.shape[1])
         frames = occupancy[new.rows, None] * new.voiced
-        total[cells] = frames * new.mean
-        squares[cells] = frames * (np.maximum(new.variance, 0) + new.mean**2)
+        sums = frames * new.mean
+        total[cells] = sums
+        sums *= new.mean
+        sums += frames * np.maximum(new.variance, 0)
+        squares[cells] = sums
         if voiced is not None:
             voiced[cells] = frames
     return Moments(occupancy, total, squares, voiced)

@@ -41,9 +41,9 @@ def cluster(
         job.write("config", [fill("cluster.cfg", min_frames=float(min_frames))])
         streams = len(htk_streams(hmms.streams))
         job.write("cluster.hed", [fill("cluster.hed", questions="\n".join(commands), streams=streams)])
-        output = job.run(
-            "HHEd", f"-B -C config -p -i -m -a {mdl_factor} -H models -w tied cluster.hed contexts"
-        )
+        # -r 1 keeps the answers in a bit table, which gives the same tree sooner.
+        options = f"-B -C config -r 1 -p -i -m -a {mdl_factor}"
+        output = job.run("HHEd", f"{options} -H models -w tied cluster.hed contexts")
         text = job.read("tree", "HHEd", output).decode()
     splits = read_splits(text)
     if text.count('"leaf_') != len(splits) + 1 or not text.rstrip().endswith("}" if splits else '"'):

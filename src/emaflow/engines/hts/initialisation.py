@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from itertools import pairwise
 
-from emaflow.arrays import Floats
+from emaflow.arrays import Singles
 from emaflow.engines.hts.mmf import htk_streams, unit_name, write_header, write_lone_model
 from emaflow.engines.hts.mmf_reader import Densities, read_stay, read_untied
 from emaflow.engines.hts.workspace import Workspace, failure
@@ -26,7 +26,7 @@ def initialise(
     examples = _examples(utterances)
     parts = htk_streams(hmms.streams)
 
-    def train(unit: int) -> tuple[list[Densities], Floats]:
+    def train(unit: int) -> tuple[list[Densities], Singles]:
         name = unit_name(unit)
         with workspace.job() as job:
             write_header(job.folder / "header", hmms)
@@ -49,7 +49,7 @@ def initialise(
 
     result = deepcopy(hmms)
     for unit, (densities, stay) in zip(examples, ordered_map(train, examples, threads), strict=True):
-        result.stay[units.transitions[unit]] = stay.clip(*STAY_RANGE)
+        result.stay[units.transitions[unit]] = stay.astype(float).clip(*STAY_RANGE)
         for part, new in zip(parts, densities, strict=True):
             gaussians = result.gaussians[part.name]
             cells = units.leaves[part.name][unit][:, None], part.columns

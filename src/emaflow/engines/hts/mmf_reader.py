@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints
+from emaflow.arrays import Ints, Singles
 from emaflow.engines.hts.mmf import MEAN, MIXTURE, TRANSP, VARIANCE, HtkStream, tag
 
 # What may lie between two densities: state and stream tags, stream weights, <GConst>, the unvoiced space.
@@ -24,9 +24,9 @@ class Densities:
     """
 
     rows: Ints
-    mean: Floats
-    variance: Floats
-    voiced: Floats
+    mean: Singles
+    variance: Singles
+    voiced: Singles
 
 
 def read_leaves(data: bytes, parts: Sequence[HtkStream]) -> list[Densities]:
@@ -51,7 +51,7 @@ def read_untied(data: bytes, parts: Sequence[HtkStream], states: int) -> list[De
     return [_densities(part, rows, merged[3 * index : 3 * index + 3]) for index, part in enumerate(parts)]
 
 
-def read_stay(data: bytes, states: int) -> Floats:
+def read_stay(data: bytes, states: int) -> Singles:
     """Read the self-loop probabilities: (transition matrices, states)."""
     size = states + 2
     # A matrix opens with the zero of its entry state, which tells it from the bytes of other numbers.
@@ -77,9 +77,9 @@ def _columns(pattern: bytes, data: bytes) -> list[Sequence[bytes]]:
 def _densities(part: HtkStream, rows: Ints, fields: Sequence[Sequence[bytes]]) -> Densities:
     weights, means, variances = fields
     width = len(part.columns)
-    voiced = _floats(weights, 1) if part.multi_space else np.ones((len(rows), 1))
+    voiced = _floats(weights, 1) if part.multi_space else np.ones((len(rows), 1), np.float32)
     return Densities(rows, _floats(means, width), _floats(variances, width), voiced)
 
 
-def _floats(items: Sequence[bytes], width: int) -> Floats:
-    return np.frombuffer(b"".join(items), ">f4").reshape(-1, width).astype(np.float64)
+def _floats(items: Sequence[bytes], width: int) -> Singles:
+    return np.frombuffer(b"".join(items), ">f4").reshape(-1, width)
