@@ -1,0 +1,170 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from emaflow import store
+from emaflow.conditions import Condition, Split
+from emaflow.evaluate import breakdowns
+from emaflow.evaluate.rows import summary_row
+from emaflow.evaluate.scoring import Scores, score_condition
+from emaflow.transcript import Transcript
+from tests.evaluate.made_up import MEAN, edit, make_corpus, predict, reference_of, score
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return make_corpus(tmp_path)
+
+
+def frames(corpus, result, start, end):
+    """All measured and predicted frames from `start` to `end`, the slow way."""
+    measured, predicted = [], []
+    for name, prediction in result.predictions.items():
+        track = corpus.recordings[name].track
+        keep = (track.times >= start) & (track.times <= end)
+        measured.append(track.positions[keep])
+        columns = prediction.track.positions.T
+        predicted.append(
+            np.transpose([np.interp(track.times[keep], prediction.track.times, c) for c in columns])
+        )
+    return np.vstack(measured), np.vstack(predicted)
+
+
+def rmse(measured, predicted):
+    return np.sqrt(np.nanmean((measured - predicted) ** 2, axis=0)).mean()
+
+
+def test_scores_equal_those_of_the_stacked_frames(corpus):
+    result = predict(corpus, Condition("a", "audio", method="network"))
+    row = summary_row(score(corpus, result))
+    measured, predicted = frames(corpus, result, 0.101, 1.101)
+    errors = measured - predicted
+    assert row["rmse_mm"] == pytest.approx(rmse(measured, predicted))
+    assert row["r"] == pytest.approx(np.corrcoef(measured.T, predicted.T).diagonal(12).mean())
+    assert row["nrmse"] == pytest.approx(rmse(errors / measured.std(axis=0), 0))
+    assert row["movement_size"] == pytest.approx((predicted.std(axis=0) / measured.std(axis=0)).mean())
+    assert row["mean_baseline_rmse_mm"] == pytest.approx(rmse(measured, MEAN))
+    assert row["coverage"] == pytest.approx((abs(errors) <= 1).mean())
+    measured, predicted = frames(corpus, result, 0, 2)
+    assert row["rmse_all_frames_mm"] == pytest.approx(rmse(measured, predicted))
+    assert row["max_error_mm"] == pytest.approx(abs(measured - predicted).max())
+
+
+@pytest.mark.parametrize("transcript", [None, Transcript(("pau", "aa", "pau"))])
+def test_without_label_times_speech_is_where_the_audio_is_loud(corpus, transcript):
+    for name in corpus.recordings:
+        corpus = edit(corpus, name, transcript=transcript)
+    result = predict(corpus)
+    assert summary_row(score(corpus, result))["rmse_mm"] == pytest.approx(
+        rmse(*frames(corpus, result, 0.2, 1))
+    )
+
+
+def test_folds_pool_to_the_score_of_their_union(corpus):
+    whole = predict(corpus)
+    halves = [replace(whole, fold=replace(whole.fold, test=whole.fold.test[start::2])) for start in (0, 1)]
+    assert summary_row(score(corpus, *halves)) == pytest.approx(
+        summary_row(score(corpus, whole)), nan_ok=True
+    )
+
+
+def test_gaps_and_still_channels_give_no_nan(corpus):
+    result = predict(corpus)
+    for recording in corpus.recordings.values():
+        recording.track.positions[50:90, 2] = np.nan
+        recording.track.positions[:, 5] = 133.37
+    row = summary_row(score(corpus, result))
+    assert row["rmse_mm"] == pytest.approx(rmse(*frames(corpus, result, 0.101, 1.101)))
+    assert np.isfinite([row[key] for key in ("r", "nrmse", "movement_size", "max_error_mm", "r_low")]).all()
+    assert score(corpus, result).speech.total().r[5] == 0
+
+
+def test_predicted_channels_are_matched_by_name(corpus):
+    result = predict(corpus)
+    expected = summary_row(score(corpus, result))["rmse_mm"]
+    for name, made in result.predictions.items():
+        track = replace(
+            made.track, channels=made.track.channels[::-1], positions=made.track.positions[:, ::-1]
+        )
+        result.predictions[name] = replace(made, track=track)
+    assert summary_row(score(corpus, result))["rmse_mm"] == expected
+
+
+def test_what_cannot_be_scored_is_named(corpus, caplog):
+    result = predict(corpus)
+    del result.predictions["u05"]
+    result.predictions["u06"].track.positions[3, 3] = np.nan
+    corpus.recordings["u07"].track.positions[:] = np.nan
+    scores = score(edit(corpus, "u04", track=None), result)
+    assert scores.unscored == {
+        "u04": "no readable EMA",
+        "u05": "no prediction",
+        "u06": "the prediction is not finite",
+        "u07": "no EMA during speech",
+    }
+    assert len(scores.utterances) == 8
+    assert "u04" in caplog.text
+
+
+@pytest.mark.parametrize("test", [None, []])
+def test_scores_survive_saving(corpus, tmp_path, test):
+    condition = Condition("a", "audio", recogniser="triphone", split=Split(seed=3))
+    scores = score(corpus, predict(corpus, condition, test=test))
+    store.save(tmp_path / "scores", scores)
+    loaded = store.load(tmp_path / "scores", Scores)
+    assert loaded.condition == condition
+    assert list(loaded.phone_types) == list(scores.phone_types)
+    assert summary_row(loaded) == pytest.approx(summary_row(scores), nan_ok=True)
+
+
+def test_phones_share_out_the_speech_frames(corpus):
+    scores = score(corpus, predict(corpus))
+    assert np.allclose(sum(phone.sums.values for phone in scores.phones), scores.speech.total().values)
+    assert {phone.phone: phone.type for phone in scores.phones}["ng"] == "velar"
+
+
+def test_utterances_missing_from_the_reference_count_only_in_the_totals(corpus):
+    scores = score_condition(corpus, [predict(corpus)], {"u04": reference_of(corpus)["u04"]})
+    assert np.allclose(sum(phone.sums.values for phone in scores.phones), scores.speech.values[0])
+
+
+def test_each_round_is_scored(corpus):
+    scores = score(corpus, predict(corpus, Condition("a", "both")))
+    errors = [row["rmse_mm"] for row in breakdowns.iteration_rows(scores)]
+    assert errors[-1] == pytest.approx(summary_row(scores)["rmse_mm"])
+    assert np.divide(errors, errors[-1]) == pytest.approx([2, 1.5, 1], abs=0.01)
+
+
+def test_duration_errors_of_vowels_and_consonants(corpus):
+    def timed(*edges):
+        return Transcript(("pau", "t", "aa", "pau"), np.array([0, *edges, 1.2]))
+
+    result = predict(
+        corpus,
+        test=["u04"],
+        natural={"u04": timed(0.1, 0.2, 0.5)},
+        first_alignments={"u04": timed(0.1, 0.23, 0.57)},
+    )
+    result.predictions["u04"] = replace(result.predictions["u04"], alignment=timed(0.11, 0.2, 0.5))
+    found = {(error.stage, error.group): error.rmse_ms for error in score(corpus, result).durations}
+    assert found == pytest.approx(
+        {
+            ("first", "consonants"): 30,
+            ("first", "vowels"): 40,
+            ("first", "all"): 50 / 2**0.5,
+            ("final", "consonants"): 10,
+            ("final", "vowels"): 0,
+            ("final", "all"): 10 / 2**0.5,
+        }
+    )
+
+
+def test_an_ellipse_follows_the_spread_of_the_midpoints(tmp_path):
+    corpus = make_corpus(tmp_path, count=3, phones=("t",))
+    for step, recording in enumerate(corpus.recordings.values()):
+        recording.track.positions[:, :2] = [3 * step, 4 * step]
+    row = next(breakdowns.ellipse_rows(score(corpus, predict(corpus, test=list(corpus.recordings)))))
+    assert (row["sensor"], row["source"], row["instances"]) == ("T3", "measured", 18)
+    expected = {"x_mm": 3, "y_mm": 4, "major_mm": 5 * (12 / 17) ** 0.5, "minor_mm": 0, "angle_deg": 53.130102}
+    assert {key: row[key] for key in expected} == pytest.approx(expected, abs=1e-5)
