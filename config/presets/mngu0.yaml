@@ -2,6 +2,7 @@
 # x grows backwards and y upwards. The ema_norm package is not in mm, and is not read.
 audio: "**/*wav_16kHz*/**/mngu0_s1_[0-9]*.wav"
 ema: "**/*ema_basic*/**/mngu0_s1_[0-9]*.ema"
+# For linguistic contexts, set labels to "**/*_lab*/**/*.utt".
 labels: "**/*_lab*/**/mngu0_s1_[0-9]*.lab"
 test_list: "**/testfiles.txt"
 unit: cm

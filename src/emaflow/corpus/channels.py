@@ -47,8 +47,11 @@ def with_channels(track: Track, channels: tuple[str, ...]) -> Track:
 def check_unit(
     findings: Findings, readings: Sequence[Reading], settings: CorpusSettings, folder: Path
 ) -> None:
-    """Sizes that fit no mouth are an error, unless the settings vouch for them with a unit."""
+    """Sizes that fit no mouth are an error, unless the format or the settings state the unit."""
     span, movement = np.median([units.size_of(reading.track) for reading in readings], axis=0)
     if not units.is_plausible(span, movement):
         cause = f"read as {readings[0].unit or 'mm'}, {units.describe_size(span, movement)}"
-        findings.add("note" if settings.unit else "error", "units", cause, units.UNIT_REMEDY, folder)
+        findings.add("note" if readings[0].unit else "error", "units", cause, units.UNIT_REMEDY, folder)
+    elif readings[0].unit is None and settings.plane:
+        cause = f"the EMA files state no unit, and are taken to be in mm: the sensors lie {span:.0f} apart"
+        findings.add("note", "units", cause, "Confirm it with corpus.unit.", folder)

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from emaflow.conditions import Split
 from emaflow.corpus.records import Corpus, Finding, Fold
@@ -12,9 +11,7 @@ from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
 from emaflow.errors import InputError
 from emaflow.formats.tables import write_table
-
-if TYPE_CHECKING:
-    from emaflow.text.frontend import FrontEnd
+from emaflow.text.frontend import FrontEnd
 
 SEVERITIES = {
     "error": "Errors: training cannot start",
@@ -25,7 +22,7 @@ COLUMNS = ("id", "kind", "severity", "remedy", "cause", "files")
 SHOWN = {"error": 20, "exclusion": 20, "note": 5}
 
 
-def check(settings: CorpusSettings, front_end: "FrontEnd", split: Split) -> list[Finding]:
+def check(settings: CorpusSettings, front_end: FrontEnd, split: Split) -> list[Finding]:
     corpus = survey(settings, front_end)
     return all_findings(corpus, make_folds(corpus, split))
 
@@ -78,10 +75,7 @@ def require_trainable(findings: Sequence[Finding]) -> None:
 def _group(findings: list[Finding]) -> list[str]:
     first = findings[0]
     limit = SHOWN[first.severity]
-    # Spread over the group, so that files of each folder show when their names fail to pair.
-    shown = (
-        findings if len(findings) <= limit else [findings[i * len(findings) // limit] for i in range(limit)]
-    )
+    shown = findings[:limit]
     lines = [f"  {first.kind}" + f" ({len(findings)})" * (len(findings) > 1)]
     lines += [
         f"    {finding.id}: {finding.cause}" if finding.id else f"    {finding.cause}" for finding in shown

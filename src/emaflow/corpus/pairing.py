@@ -64,14 +64,14 @@ class Pairing:
         if lacking := [role for role, files in self.roles.items() if name not in files]:
             found = " and ".join(f"{path.parent.name}/{path.name}" for path in dict.fromkeys(present))
             cause = f"no {' or '.join(lacking)} to go with {found}{self._near(name, lacking)}"
-            remedy = "Add what is missing, or give a recording's files one name, apart from the suffix."
+            remedy = f"Add the {' and '.join(lacking)}, or give a recording's files one name and their own suffixes."
             findings.add("exclusion", "unpaired", cause, remedy, *present)
         for role, files in self.roles.items():
-            first, *others = files.get(name, [None])
-            if first and (twins := [path for path in others if path and path.suffix == first.suffix]):
-                cause = f"{role} files in {len(twins) + 1} places have this name"
+            twins = [path for path in files.get(name, ()) if path.suffix == files[name][0].suffix]
+            if len(twins) > 1:
+                cause = f"{role} files in {len(twins)} places have this name"
                 findings.add(
-                    "exclusion", "duplicate", cause, "Give each recording a name of its own.", first, *twins
+                    "exclusion", "duplicate", cause, "Give each recording a name of its own.", *twins
                 )
 
     def check_choices(self, findings: Findings) -> None:
@@ -80,7 +80,9 @@ class Pairing:
             doubled = [paths for paths in files.values() if paths[0].suffix != paths[-1].suffix]
             if doubled:
                 read, passed = doubled[0][0], doubled[0][-1]
-                cause = f"{len(doubled)} recordings have several {role} files: {read.name} is read, not {passed.name}"
+                cause = (
+                    f"{len(doubled)} ids have several {role} files: {read.name} is read, not {passed.name}"
+                )
                 remedy = f"To read the others, give a pattern such as '*{passed.suffix}' in the config."
                 findings.add("note", "duplicate", cause, remedy, read, passed)
 

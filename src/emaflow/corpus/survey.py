@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from emaflow.arrays import Floats
 from emaflow.corpus import faults
@@ -18,18 +17,16 @@ from emaflow.corpus.records import Corpus, Recording
 from emaflow.corpus.sentences import marks_of, sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
-from emaflow.corpus.transcripts import Transcripts
+from emaflow.corpus.transcripts import Transcripts, with_edge_silences
 from emaflow.errors import suggest
 from emaflow.formats.audio import read_audio
 from emaflow.formats.lists import read_ids, read_palate
 from emaflow.formats.reading import FileError, read_text
+from emaflow.text.frontend import FrontEnd
 from emaflow.track import Track
 
-if TYPE_CHECKING:
-    from emaflow.text.frontend import FrontEnd
 
-
-def survey(settings: CorpusSettings, front_end: "FrontEnd") -> Corpus:
+def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:
     listing = list_files(settings)
     overall = Findings()
     transcripts = Transcripts(overall, listing, settings, front_end)
@@ -132,6 +129,7 @@ def _read_recording(
         source = transcripts.source(name) or listing.root
         if not faults.check_label_length(findings, transcript, audio.duration_s, loud, source, audio.path):
             transcript = replace(transcript, boundaries=None)
+        transcript = with_edge_silences(transcript, loud, audio.duration_s)
     ema = listing.ema[name][0] if name in listing.ema else None
     return Recording(
         name, audio.path, audio.duration_s, track, transcript, transcripts.text(name), name, channel, ema
@@ -150,8 +148,9 @@ def _test_list(overall: Findings, listing: Listing, ids: list[str]) -> tuple[str
     if unknown := [name for name in listed if name not in known]:
         cause = f"{listing.test_list.name} lists {some(unknown, 20)}, which the corpus lacks"
         remedy = f"Correct or remove these lines. {suggest(unknown[0], ids)}"[:300]
-        # A misspelt id would leave the recording that it meant in training.
-        overall.add("error", "test-list", cause, remedy, listing.test_list)
+        overall.add(
+            "note" if known.intersection(listed) else "error", "test-list", cause, remedy, listing.test_list
+        )
     return tuple(name for name in listed if name in known)
 
 

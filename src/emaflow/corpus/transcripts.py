@@ -3,24 +3,24 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emaflow.arrays import Bools
 from emaflow.corpus.discovery import Listing, label_kind
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.pairing import id_part
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.errors import InputError
 from emaflow.formats import label_lines, labels, matlab
-from emaflow.formats.audio import Audio
+from emaflow.formats.audio import LEVEL_STEP_S, Audio
 from emaflow.formats.lists import read_prompts
 from emaflow.formats.reading import FileError
 from emaflow.text.contexts import LINGUISTIC_FIELDS
+from emaflow.text.frontend import FrontEnd
 from emaflow.transcript import ABSENT, Transcript
 
-if TYPE_CHECKING:
-    from emaflow.text.frontend import FrontEnd
+EDGE_SILENCE_S = 0.05
 
 
 class Transcripts:
@@ -31,7 +31,7 @@ class Transcripts:
     """
 
     def __init__(
-        self, findings: Findings, listing: Listing, settings: CorpusSettings, front_end: "FrontEnd"
+        self, findings: Findings, listing: Listing, settings: CorpusSettings, front_end: FrontEnd
     ) -> None:
         self._settings, self._front_end, self._prompt_file = settings, front_end, listing.prompts
         self.kind = label_kind(settings)
@@ -134,3 +134,17 @@ class Transcripts:
                 self._prompt_file,
             )
         return sentence.transcript()
+
+
+def with_edge_silences(transcript: Transcript, loud: Bools, duration_s: float) -> Transcript:
+    """Add the silence that the audio opens or closes with, where the labels leave it out."""
+    edge = round(EDGE_SILENCE_S / LEVEL_STEP_S)
+    times, is_speech = transcript.boundaries, transcript.is_speech
+    before = int(is_speech[0] and not loud[:edge].any() and times is None)
+    after = int(is_speech[-1] and not loud[-edge:].any() and (times is None or times[-1] < duration_s))
+    linguistic = transcript.linguistic
+    return Transcript(
+        (labels.SILENCE,) * before + transcript.phones + (labels.SILENCE,) * after,
+        None if times is None else np.append(times, [duration_s] * after),
+        None if linguistic is None else np.pad(linguistic, ((before, after), (0, 0)), constant_values=ABSENT),
+    )

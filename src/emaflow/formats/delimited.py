@@ -1,6 +1,7 @@
 """Tables saved as text, by programs or by spreadsheets."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ Row = tuple[int, list[str]]  # a line's number and its cells
 MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "."})
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 50
+_SPACED_NUMBERS = re.compile(r"\d +-?[\d.]+ +-?\d")
 
 
 def split_rows(path: Path, text: str) -> list[Row]:
@@ -24,6 +26,8 @@ def split_rows(path: Path, text: str) -> list[Row]:
         (mark for mark in _DELIMITERS if 2 * sum(mark in line.strip(" ") for line in sample) > len(sample)),
         None,
     )
+    if delimiter == "\t" and all(_SPACED_NUMBERS.search(line) for line in sample[1:]):
+        delimiter = None  # ch_track parts the time with a tab, and the channels with spaces
     try:
         rows = (
             csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -18,13 +18,13 @@ LAYOUT = "Write one phone a line, alone or after its start and end."
 
 _TIME = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _TIMED = re.compile(rf"({_TIME})\s+({_TIME})(?:\s+(\S+).*)?")
-_XLABEL = re.compile(rf"({_TIME})\s+-?\d+(?:\s+(.*))?")
+_XLABEL = re.compile(rf"({_TIME})(?:\s+-?\d+(?:\s+(.*))?)?")
 _DELIMITED = re.compile(rf'"?{_TIME}"?\s*([;,])\s*"?{_TIME}"?\s*\1')
 _STATE = re.compile(r"(.+)\[(\d+)\]")
 
 
 def read_segments(path: Path, lines: Lines, duration_s: float | None, rate_hz: float | None) -> list[Segment]:
-    """Read the lines of one utterance. The audio's length and rate, if known, settle the unit of its times."""
+    """Read one utterance. The audio's length and rate, if known, settle the unit of its times."""
     texts = [line for _, line in lines]
     if "#" in texts:
         body = lines[texts.index("#") + 1 :]
@@ -113,7 +113,7 @@ def _xlabel(path: Path, header: list[str], lines: Lines) -> list[Segment]:
 
 
 def _in_seconds(segments: list[Segment], duration_s: float | None, rate_hz: float | None) -> list[Segment]:
-    """Of seconds, milliseconds, samples and 100 ns, take the unit that best fits the audio, or else speech."""
+    """Of seconds, ms, samples and 100 ns, take the unit that best fits the audio, or else speech."""
     spans = np.array([segment.span for segment in segments])
     if not spans.max() > 0:
         return segments
@@ -131,7 +131,7 @@ def _in_seconds(segments: list[Segment], duration_s: float | None, rate_hz: floa
 
 
 def _merge_states(segments: list[Segment]) -> list[Segment]:
-    """Join names that end in [2] to [6]. A phone starts where the number stops rising, as phones can repeat."""
+    """Join names that end in [2] to [6]. Phones can repeat, so one starts where the number stops rising."""
     states = [match for segment in segments if (match := _STATE.fullmatch(segment.name))]
     if len(states) < len(segments):
         return segments

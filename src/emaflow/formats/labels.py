@@ -1,11 +1,12 @@
 """Any label file, told by its content, as a transcript."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from emaflow.formats import label_lines, matlab, textgrid
+from emaflow.formats import label_lines, matlab, textgrid, utterances
 from emaflow.formats.reading import FileError, numbered_lines, read_bytes, read_text
 from emaflow.formats.segments import Segment
 from emaflow.text.contexts import parse_labels
@@ -51,6 +52,8 @@ def read_segments(
     text = read_text(path)
     if textgrid.is_textgrid(text):
         return textgrid.read_segments(path, text, tier)
+    if text.startswith(utterances.MAGIC):
+        return utterances.read_segments(path, text)
     lines = numbered_lines(text)
     if lines[0][1] == label_lines.MLF_MAGIC:
         entries = label_lines.read_mlf(path)
@@ -70,6 +73,8 @@ def to_transcript(path: Path, segments: list[Segment], silences: Collection[str]
         raise FileError(path, "holds no phones", "Label it, or check corpus.tier.")
     phones, linguistic = parse_labels([" ".join(segment.name.split()) or SILENCE for segment in segments])
     phones = tuple(SILENCE if phone in OTHER_SILENCES or phone in silences else phone for phone in phones)
+    if segments[0].contexts is not None:
+        linguistic = np.array([segment.contexts for segment in segments], np.int64)
     plain = Transcript(phones, None, linguistic)
     spans = [segment.span for segment in segments if segment.span]
     if not any(start or end for start, end in spans):
@@ -88,7 +93,7 @@ def to_transcript(path: Path, segments: list[Segment], silences: Collection[str]
 
 
 def untimed(segments: list[Segment]) -> list[Segment]:
-    return [Segment(segment.name, segment.place) for segment in segments]
+    return [replace(segment, span=None) for segment in segments]
 
 
 def _time_fault(segments: list[Segment], spans: list[tuple[float, float]]) -> str | None:

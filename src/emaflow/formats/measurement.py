@@ -10,7 +10,8 @@ _MILLISECONDS = frozenset({"ms", "msec", "milliseconds"})
 
 # T1_x, Ch1_X, "TT y", T1_px (mngu0), TTx, TT_x (mm). Not phi, _ox (an orientation) or _y-vel.
 _POSITION = re.compile(
-    r"(?:(?P<sensor>.+?)[_. -]+(?:pos|p)?(?P<axis>[xyzXYZ])|(?P<tight>[A-Z][A-Z0-9]+)(?P<tight_axis>[xyzXYZ]))"
+    r"(?:(?P<sensor>.+?)[_. -]+(?i:pos|p)?(?P<axis>[xyzXYZ])"
+    r"|(?P<tight>[A-Z][A-Z0-9]+)(?P<tight_axis>[xyzXYZ]))"
     r"(?:[_ ]*[\[(]?(?P<unit>mm|cm)[\])]?)?"
 )
 

@@ -11,8 +11,10 @@ class Segment:
         name: Empty for an unlabelled stretch.
         place: Where to look in the file, such as "line 4".
         span: Its start and end in seconds; None if untimed.
+        contexts: Its linguistic fields, if the file gives them apart from its name.
     """
 
     name: str
     place: str
     span: tuple[float, float] | None = None
+    contexts: tuple[int, ...] | None = None

@@ -17,7 +17,10 @@ def write_table(
     """Write one line a row. Without `columns`, every key is a column. None and NaN leave a cell empty."""
     if columns is None:
         columns = list(dict.fromkeys(key for row in rows for key in row))
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with (
+        atomic(path) as partial,
+        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(as_cell, columns))
         writer.writerows([as_cell(row.get(column)) for column in columns] for row in rows)

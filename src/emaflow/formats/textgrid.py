@@ -27,7 +27,7 @@ def read_tiers(path: Path, text: str) -> list[dict[str, Any]]:
     """The interval tiers, each with its "name" and "entries".
 
     praatio drops minus signs in the long form, and stops quietly where a file is cut short. So it is given
-    the short form, which is the bare values, and its result must account for every one of them.
+    the short form, which is the bare values, and its result is checked against the counts among them.
     """
     values = _VALUE.findall(text)
     try:
@@ -36,10 +36,10 @@ def read_tiers(path: Path, text: str) -> list[dict[str, Any]]:
         tiers = textgrid_io.parseTextgridStr(short, includeEmptyIntervals=True)["tiers"]
         position = 6
         for tier in tiers:
-            if int(values[position + 4]) != len(tier["entries"]):
+            if int(values[position + 4]) > len(tier["entries"]):
                 raise ValueError(f"tier {tier['name']!r} lacks some of its {values[position + 4]} intervals")
             position += 5 + len(tier["entries"]) * (3 if tier["class"] == INTERVALS else 2)
-        if len(tiers) != int(values[5]):
+        if len(tiers) < int(values[5]):
             raise ValueError(f"it has {len(tiers)} of its {values[5]} tiers")
     except (ValueError, IndexError, PraatioException) as error:
         raise FileError(
@@ -56,7 +56,7 @@ def phone_tiers(names: list[str]) -> list[str]:
 
 
 def read_segments(path: Path, text: str, tier: str | int | None) -> list[Segment]:
-    """The intervals of one tier: by name, by number among the interval tiers, or else the one named for phones."""
+    """The intervals of a tier, by its name or its number among the interval tiers; else of the phone tier."""
     tiers = read_tiers(path, text)
     names = [candidate["name"] for candidate in tiers]
     wanted = phone_tiers(names) if tier is None else [tier]
