@@ -1,10 +1,12 @@
 """Festival as the source of pronunciations, accents and tones."""
 
-import shutil
+import atexit
 import subprocess
-import tempfile
+import threading
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from functools import cache
+from itertools import takewhile
 
 from emaflow.errors import EngineError
 from emaflow.text.contexts import TONES
@@ -13,6 +15,8 @@ from emaflow.text.words import Syllable, Token, Word
 
 VOICE = "cmu_us_slt_arctic_hts"
 _TIMEOUT_S = 120
+_END = "end of reply"
+_ONE_AT_A_TIME = threading.Lock()
 _REMEDY = (
     f"Install Festival with its voice {VOICE} (Debian: festival and festvox-us-slt-hts), "
     "or set text.front_end to builtin."
@@ -27,6 +31,7 @@ _PROGRAM = f"""
 (define (show_word word)
   (if (item.relation word 'SylStructure) (mapcar show_syllable (item.relation.daughters word 'SylStructure))))
 (define (show utterance)
+  (if (not (equal? current-voice '{VOICE})) (error "no voice"))
   (mapcar (lambda (step) (step utterance))
     (list Initialize Text Token_POS Token POS Phrasify Word Pauses Intonation PostLex))
   (let ((token (utt.relation.first utterance 'Token)))
@@ -40,26 +45,56 @@ _PROGRAM = f"""
 
 def ask_festival(tokens: Sequence[Token]) -> list[Word]:
     """A word for each token. Festival gets only letters, apostrophes and pause marks, so text stays text."""
-    program = shutil.which("festival")
-    if program is None:
-        raise EngineError(f"text.front_end is festival, but no festival is on PATH. {_REMEDY}")
     text = " ".join(_safe(token.text) + token.mark for token in tokens)
-    with tempfile.TemporaryDirectory() as folder:
-        script = Path(folder) / "read.scm"
-        script.write_text(f'{_PROGRAM}(show (Utterance Text "{text}"))\n', encoding="ascii")
-        try:
-            run = subprocess.run(
-                [program, "--batch", script], capture_output=True, errors="replace", timeout=_TIMEOUT_S
+    with _ONE_AT_A_TIME:
+        reply = _exchange(f'(show (Utterance Text "{text}"))')
+        lines = [line for line in reply if line.startswith("token |")]
+        if len(lines) != len(tokens):
+            _stop(_festival())
+            _festival.cache_clear()
+            messages = " ".join(line.strip() for line in reply if not line.startswith("token"))
+            raise EngineError(
+                f"Festival failed on {text[:60]!r}: {messages[:300] or 'it stopped'}. {_REMEDY}"
             )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise EngineError(f"Festival failed: {error}. {_REMEDY}") from error
-    lines = [line for line in run.stdout.splitlines() if line.startswith("token |")]
-    if run.returncode or len(lines) != len(tokens):
-        cause = " ".join(run.stderr.split())[:300] or f"it read {len(lines)} of {len(tokens)} words"
-        raise EngineError(
-            f"Festival failed on {text[:60]!r} (exit code {run.returncode}): {cause}. {_REMEDY}"
-        )
     return [_word(token, line) for token, line in zip(tokens, lines, strict=True)]
+
+
+@cache
+def _festival() -> subprocess.Popen[str]:
+    """One process serves every sentence, since it starts far more slowly than it reads."""
+    try:
+        process = subprocess.Popen(
+            ["festival", "--pipe"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        )
+    except OSError as error:
+        raise EngineError(f"festival cannot be run from PATH ({error.strerror}). {_REMEDY}") from error
+    atexit.register(_stop, process)
+    assert process.stdin
+    process.stdin.write(_PROGRAM)
+    return process
+
+
+def _exchange(command: str) -> list[str]:
+    """The whole lines that a command prints, up to its end or Festival's."""
+    process = _festival()
+    assert process.stdin and process.stdout
+    watchdog = threading.Timer(_TIMEOUT_S, process.kill)
+    watchdog.start()
+    try:
+        with suppress(BrokenPipeError):
+            print(f'{command} (format t "\\n{_END}\\n") (fflush nil)', file=process.stdin, flush=True)
+        return list(takewhile(lambda line: line.endswith("\n") and line != f"{_END}\n", process.stdout))
+    finally:
+        watchdog.cancel()
+
+
+def _stop(process: subprocess.Popen[str]) -> None:
+    with suppress(BrokenPipeError), process:
+        process.kill()
 
 
 def _safe(word: str) -> str:

@@ -42,6 +42,12 @@ class FrontEnd:
     vowels: tuple[str, ...] = ()
     phone_map: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
+    @property
+    def own_phones(self) -> set[str]:
+        """The phones that the user wrote, in the map or the lexicon."""
+        entries = (entry for word, entry in self.lexicon.items() if self._is_in_own_phones(word))
+        return set().union(*self.phone_map.values(), *map(bare_phones, entries))
+
     def read(self, text: str) -> Sentence:
         tokens = self._tokens(text)
         guessed: set[str] = set()

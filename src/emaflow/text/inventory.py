@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from emaflow.model.trees import QUINPHONE
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.phonesets import PhoneSet, phone_set_for
 from emaflow.transcript import ABSENT, SILENCES, Transcript
+
+if TYPE_CHECKING:
+    from emaflow.text.frontend import FrontEnd
 
 POOLED = "(pooled speech)"
 SHORT_PAUSES = ("sp", "_")
@@ -128,19 +132,26 @@ def build_inventory(
     )
 
 
-def require_known(inventory: Inventory, transcript: Transcript) -> None:
-    """Refuse phones from a front end that does not speak the model's phone set.
+def require_known(inventory: Inventory, transcript: Transcript, front_end: "FrontEnd | None" = None) -> None:
+    """Refuse a front end's transcript if it is in other phones than the model's.
 
-    Symbols that two sets share, such as b, s or ow, prove nothing, so one phone outside the set is enough.
+    Given the front end, the check is exact: a phone from the user's lexicon or map may back off, and English
+    is refused for another phone set even if its symbols, such as g and ow, happen to be there too.
     """
+    name = inventory.phone_set.name if inventory.phone_set else "the corpus's own"
     substitutes = inventory.substitutes(phone for phone in transcript.phones if phone not in SILENCES)
-    foreign = [phone for phone, stand_in in substitutes.items() if stand_in == POOLED]
+    foreign = {phone for phone, stand_in in substitutes.items() if stand_in == POOLED}
+    if front_end and not (front_end.lexicon or front_end.phone_map):
+        if inventory.phone_set and name != "arpabet":
+            foreign = set(transcript.phones) - SILENCES
+    elif front_end and foreign:
+        foreign -= front_end.own_phones
     if foreign:
-        name = inventory.phone_set.name if inventory.phone_set else "its corpus's own"
         raise InputError(
-            f"The text gives phones that are not in the model's phone set ({name}): {' '.join(foreign)}. "
-            "Train with text.lexicon (words in the corpus's phones) or text.phone_map (English phones to "
-            f"the corpus's) in the config, or give labels. The model knows: {' '.join(inventory.phones)}."
+            f"The text gives phones that do not belong to the model's phone set ({name}): "
+            f"{' '.join(sorted(foreign))}. Train with text.lexicon (words in the corpus's phones) or "
+            "text.phone_map (English phones to the corpus's) in the config, or give labels. "
+            f"The model knows: {' '.join(inventory.phones)}."
         )
 
 

@@ -7,13 +7,13 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from emaflow.errors import InputError
+from emaflow.formats.reading import numbered_lines, read_text
 from emaflow.text.phonesets import phone_set_for
 from emaflow.text.words import Pronunciation, Syllable, fold, syllable_spans
 from emaflow.transcript import SILENCES
 
 STRESS_MARKS = "ˈˌ"
 SYLLABLE_MARK = "."
-MAX_BYTES = 50_000_000
 _VOWEL_LETTERS = "aeiouæɑɒɐɔəɘɛɜɪɨʊʉʌɯɤøœʏɚɝ@"
 _HEADINGS = re.compile(r"(word|orthography|spelling)s?\W+(phone|pron|transcription)\w*", re.IGNORECASE)
 # Between a word and its phones, HTK may put an output symbol, and aligners put probabilities.
@@ -28,7 +28,7 @@ def read_lexicon(path: Path) -> dict[str, str]:
         if _HEADINGS.match(f"{word} {phones}") and " " not in phones:
             lexicon.clear()  # whatever stands above the headings is a title
             continue
-        symbols = unicodedata.normalize("NFC", _EXTRAS.sub("", phones).strip("/[]")).split()
+        symbols = _EXTRAS.sub("", phones).strip("/[]").split()
         symbols = [symbol for symbol in symbols if symbol not in SILENCES]
         if not word or " " in word or not (bare_phones(" ".join(symbols)) or phones in SILENCES):
             raise InputError(
@@ -78,15 +78,7 @@ def syllabify_entry(entry: str, vowels: Container[str]) -> Pronunciation:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: a lexicon may have {MAX_BYTES // 10**6} MB. Keep the words you need.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check text.lexicon.") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in numbered_lines(read_text(path)):
         content = re.sub(r"\s#\s+\S.*", "", line).strip()
         if content.strip(',;"\t ') and not content.startswith(("#", ";;;", "sep=")):
             yield number, content

@@ -1,7 +1,6 @@
 """Parts of speech, accents and boundary tones, from rules that need no more than a list of function words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from emaflow.text.words import Pronunciation, Token, Word
 
@@ -18,6 +17,7 @@ _FUNCTION_WORDS = {
     "aux": "am are be had has have is was were",
 }
 _PART_OF_SPEECH = {word: name for name, words in _FUNCTION_WORDS.items() for word in words.split()}
+_QUESTION_WORDS = (*_FUNCTION_WORDS["wp"].split(), "which", "whom", "why")
 
 
 def part_of_speech(word: str) -> str:
@@ -25,15 +25,34 @@ def part_of_speech(word: str) -> str:
 
 
 def intone(tokens: Sequence[Token], pronunciations: Sequence[Pronunciation], english: bool) -> Iterator[Word]:
-    asks_wh = False
-    for index, (token, syllables) in enumerate(zip(tokens, pronunciations, strict=True)):
+    """Only a question that asks for yes or no ends high."""
+    opening = ""
+    for token, syllables in zip(tokens, pronunciations, strict=True):
+        opening = opening or token.text
         kind = part_of_speech(token.text) if english else "content"
-        if index == 0 or tokens[index - 1].mark in (".", "?"):
-            asks_wh = kind == "wp"
-        if kind == "content":
-            syllables = _accented(syllables)
-        yield Word(syllables, kind, token.mark, "H-H%" if token.mark == "?" and not asks_wh else "L-L%")
+        if token.mark == "?" and opening.partition("'")[0] not in _QUESTION_WORDS:
+            tone = "H-H%"
+        else:
+            tone = "L-L%" if kind == "content" or token.mark == "?" else "NONE"
+        yield Word(syllables, kind, token.mark, tone)
+        if token.mark in (".", "?"):
+            opening = ""
 
 
-def _accented(syllables: Pronunciation) -> Pronunciation:
-    return tuple(replace(syllable, accented=syllable.stressed) for syllable in syllables)
+def accents(phrase: Sequence[Word]) -> Iterator[bool]:
+    """For each syllable. Content words take accents early and late in a phrase, and between where rhythm allows."""
+    stresses = [syllable.stressed for word in phrase for syllable in word.syllables]
+    index, early = 0, True
+    for place, word in enumerate(phrase):
+        for in_word, syllable in enumerate(word.syllables):
+            if syllable.accented is not None:
+                yield syllable.accented
+            elif word.part_of_speech != "content":
+                yield False
+            elif index == len(stresses) - 1:
+                yield True  # Festival's labels count a boundary tone as an accent
+            else:
+                has_room = in_word == 0 and not stresses[index + 1] and len(phrase[place - 1].syllables) == 1
+                yield syllable.stressed and (early or has_room or place == len(phrase) - 1)
+            early = early and not (syllable.stressed and index > 0)
+            index += 1

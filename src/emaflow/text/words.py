@@ -20,9 +20,11 @@ class Token:
 
 @dataclass(frozen=True)
 class Syllable:
+    """`accented` is None where the rules decide, which they do anew for each phrasing."""
+
     phones: tuple[str, ...]
     stressed: bool
-    accented: bool = False
+    accented: bool | None = None
 
 
 Pronunciation = tuple[Syllable, ...]

@@ -5,7 +5,8 @@ from emaflow.text.english.dictionary import Arpabet, look_up
 # Where the dictionary's first is not the usual one, or not the one in Festival's labels.
 _USUAL = {
     "and": "AE1 N D", "to": "T AH0", "into": "IH0 N T UW1", "lead": "L IY1 D", "read": "R IY1 D",
-    "wind": "W IH1 N D", "wound": "W UW1 N D", "live": "L IH1 V", "lives": "L AY1 V Z",
+    "wind": "W IH1 N D", "wound": "W UW1 N D", "live": "L IH1 V", "lives": "L AY1 V Z", "before": "B IY0 F AO1 R",
+    "bought": "B AO1 T", "here": "HH IH1 R", "her": "HH ER1", "were": "W ER1",
 }  # fmt: skip
 _AS_VERB = {
     "close": "K L OW1 Z", "use": "Y UW1 Z", "uses": "Y UW1 Z IH0 Z", "abuse": "AH0 B Y UW1 Z",
@@ -26,18 +27,19 @@ _BEFORE_PARTICIPLE = frozenset(
 def choose(word: str, previous: str) -> Arpabet | None:
     """The dictionary's pronunciation that fits after the word `previous`, which is "" to open a phrase."""
     variants = look_up(word)
-    if len(variants) < 2:
-        return variants[0] if variants else None
+    if not variants:
+        return None
     is_verb, is_noun = not previous or previous in _BEFORE_VERB, previous in _BEFORE_NOUN
     if word == "read" and previous in _BEFORE_PARTICIPLE:
         return ("R", "EH1", "D")
     if listed := (is_verb and _AS_VERB.get(word)) or (is_noun and _AS_NOUN.get(word)) or _USUAL.get(word):
         return tuple(listed.split())
     # Of record, object and their like, the noun is stressed first and the verb later.
-    if is_noun:
-        return min(variants, key=_is_stressed_late)
-    return max(variants, key=_is_stressed_late) if is_verb and previous else variants[0]
+    by_stress = {_stresses(phones).find("1"): phones for phones in reversed(variants)}
+    if 0 in by_stress and 1 in by_stress and previous and (is_noun or is_verb):
+        return by_stress[int(is_verb)]
+    return variants[0]
 
 
-def _is_stressed_late(phones: Arpabet) -> bool:
-    return next((phone[-1] != "1" for phone in phones if phone[-1].isdigit()), False)
+def _stresses(phones: Arpabet) -> str:
+    return "".join(phone[-1] for phone in phones if phone[-1].isdigit())

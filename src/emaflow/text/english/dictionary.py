@@ -66,6 +66,8 @@ def is_arpabet(phones: Sequence[str]) -> bool:
 @lru_cache(maxsize=1 << 16)
 def syllabify(phones: Arpabet) -> Pronunciation:
     """Festival's form of a pronunciation: lower case, ax for schwa, and secondary stress counted as stress."""
+    if phones[-3:] in (("T", "IH0", "D"), ("D", "IH0", "D")):
+        phones = (*phones[:-2], "AH0", "D")  # the dictionary has both in -ed; Festival's edition, mostly this
     nuclei = [index for index, phone in enumerate(phones) if phone not in CONSONANTS]
     names = tuple("ax" if phone == "AH0" else phone.rstrip("012").lower() for phone in phones)
     return tuple(

@@ -11,7 +11,7 @@ from emaflow.text.words import Token
 
 # These come before a name or an example, so their full stop never ends a sentence.
 _TITLES = {
-    "Mr": "mister", "Mrs": "missus", "Ms": "miz", "Dr": "doctor", "Prof": "professor", "St": "saint",
+    "Mr": "mister", "Mrs": "missus", "Ms": "ms", "Dr": "doctor", "Prof": "professor", "St": "saint",
     "Mt": "mount", "Rev": "reverend", "Gen": "general", "Capt": "captain", "Lt": "lieutenant",
     "Sgt": "sergeant", "Gov": "governor", "Sen": "senator",
 }  # fmt: skip
@@ -34,7 +34,8 @@ _SYMBOLS = str.maketrans(
 )
 _LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "þ": "th", "ı": "i"})
 _UNLESS_SENTENCE_ENDS = r"(?:\.(?!\s*$|\s+[A-Z]))?"
-_LONGEST_INITIALISM = 5
+# Capitals that are too few to be a word, or that cannot be said as one.
+_INITIALISM = re.compile(r"([A-Z]{2,3}|[A-Z][B-DF-HJ-NP-TV-XZ]+)('?s)?")
 
 
 def normalise(text: str, lexicon: Container[str]) -> list[Token]:
@@ -57,6 +58,7 @@ def normalise(text: str, lexicon: Container[str]) -> list[Token]:
 
 
 def _expand(text: str) -> str:
+    text = re.sub(r"\b(mrs?|MRS?|dr|DR)\b\.? (?=\w)", lambda match: f"{_TITLES[match[1].title()]} ", text)
     text = _replace(text, _TITLES, r"(?:\. ?| )(?=[A-Z])", before=r"(?<!\d[a-z]{2} )")
     text = _replace(text, _LINKS, r"\b\.?")
     text = _replace(text, _BEFORE_NUMBER, r"\.? ?(?=\d)")
@@ -93,7 +95,7 @@ def _words(word: str, lexicon: Container[str], shouted: bool) -> list[str]:
         return [unquoted.lower()]
     if len(letters) == 1 and letters not in "ai":
         return [f"{letters}."]
-    initials = re.fullmatch(rf"([A-Z]{{2,{_LONGEST_INITIALISM}}})('?s)?", unquoted)
+    initials = _INITIALISM.fullmatch(unquoted)
     if initials and not shouted and (initials[1] == "US" or not look_up(initials[1].lower())):
         *first, last = initials[1].lower()
         return [*(f"{letter}." for letter in first), f"{last}'s" if initials[2] else f"{last}."]
