@@ -1,0 +1,55 @@
+"""Each engine against what the real binaries made of the same work."""
+
+import numpy as np
+import pytest
+
+from emaflow.engines.builtin.engine import BuiltinEngine
+from hts import outputs
+from hts.recorded import GENERATED_UTTERANCES, TREE_STATE, hts_engine, needs_hts, recorded, work
+from hts.work import LAYOUTS
+
+each_layout = pytest.mark.parametrize("layout", LAYOUTS)
+
+
+@pytest.fixture(scope="module", params=["builtin", pytest.param("hts", marks=needs_hts)])
+def engine(request):
+    return BuiltinEngine(threads=1) if request.param == "builtin" else hts_engine()
+
+
+@each_layout
+@pytest.mark.parametrize("step", outputs.TRAINING_STEPS)
+def test_gaussians_agree_within_a_thousandth_of_a_deviation(engine, layout, step):
+    expected = recorded(layout).training[step]
+    actual = outputs.TRAINING_STEPS[step](engine, work(layout))
+    distances = outputs.distances(actual, expected)
+    assert len(distances) >= 30
+    assert distances.max() <= 0.001
+    assert actual.stay == pytest.approx(expected.stay, abs=0.002)
+    assert actual.log_likelihood == pytest.approx(expected.log_likelihood, rel=1e-5)
+    for name, estimates in expected.estimates.items():
+        assert actual.estimates[name].frames[estimates.rows] == pytest.approx(estimates.frames, 1e-3, 0.02)
+
+
+@each_layout
+def test_viterbi_boundaries_are_identical(engine, layout):
+    same = outputs.same_boundaries(outputs.aligned(engine, work(layout)), recorded(layout).durations)
+    assert same.mean() >= 0.999
+
+
+@each_layout
+def test_decoded_units_and_durations_are_identical(engine, layout):
+    pairs = zip(outputs.decoded(engine, work(layout)), recorded(layout).recognitions, strict=True)
+    assert all(outputs.same_record(*pair) for pair in pairs)
+
+
+@each_layout
+def test_trajectories_agree_within_a_micrometre(engine, layout):
+    actual = outputs.generated(engine, work(layout), GENERATED_UTTERANCES)
+    np.testing.assert_allclose(actual, recorded(layout).trajectories, rtol=0, atol=0.001)
+
+
+@pytest.mark.parametrize("kind", outputs.TREE_KINDS)
+def test_trees_are_identical(engine, kind):
+    expected = recorded("ling").trees[kind]
+    assert expected.leaves > 3
+    assert outputs.same_record(outputs.tree(engine, work("ling"), kind, TREE_STATE), expected)
