@@ -32,7 +32,7 @@ FUNCTION_WORDS = (
 )
 FUNCTION_SHARE = 0.42
 VOCABULARY = 8000
-WORDS = (5, 13)
+WORDS = (6, 14)
 COMMA_CHANCE = 0.04
 MIN_FRAMES = 6
 REST_MM = np.array([-45, 2, -30, 5, -12, -2, 0, -22, 10, 3, 9, -22])
@@ -65,7 +65,7 @@ class SyntheticUtterance:
 
 
 def generate(utterances: int, seed: int = 0) -> Iterator[SyntheticUtterance]:
-    """The seed fixes the speaker too, so take test utterances from the same run. A longer run extends a shorter."""
+    """The seed fixes the speaker too, so take test utterances from the same run."""
     rng = np.random.default_rng(seed)
     speaker, front_end = _Speaker(rng), FrontEnd()
     for number, text in enumerate(islice(_sentences(rng), utterances), 1):
@@ -115,7 +115,7 @@ class _Speaker:
 
         self.vowel = np.array([arpabet.is_vowel(phone) for phone in PHONES])
         self.voiced = np.array([bool(start) and "voiceless" not in start for start, _ in features])
-        self.frames = np.where(self.vowel, 14.0, 13.0) * np.exp(0.2 * by_phone(1)[:, 0, 0])
+        self.frames = np.where(self.vowel, 14.5, 13.3) * np.exp(0.2 * by_phone(1)[:, 0, 0])
         self.frames[-1] = 48
         self.targets = by_phone(len(CHANNELS))
         self.dominance = np.exp(by_phone(len(CHANNELS)))

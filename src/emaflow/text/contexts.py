@@ -98,7 +98,7 @@ _CODES = _Codes(
 
 
 def parse_labels(names: Sequence[str]) -> tuple[tuple[str, ...], Ints | None]:
-    """The phones of one utterance's labels, and their `LINGUISTIC_FIELDS` if they are English full contexts."""
+    """One utterance's phones, and their `LINGUISTIC_FIELDS` if they are English full contexts."""
     triphones = [_TRIPHONE.match(name) for name in names]
     if not any(triphones):
         return tuple(names), None

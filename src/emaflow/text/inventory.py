@@ -70,7 +70,7 @@ class Inventory:
         return quinphones.copy() if linguistic is None else np.hstack([quinphones, linguistic])
 
     def substitutes(self, phones: Iterable[str]) -> dict[str, str]:
-        """What replaces each unseen phone. Another spelling of a seen phone or of silence is no replacement."""
+        """What replaces each unseen phone. Other spellings of seen phones and silences are left out."""
         unseen = sorted(set(phones).difference(self.phones, SILENCES if self.opening else ()))
         return {phone: self._stand_in(phone) for phone in unseen if not self._spellings(phone)}
 

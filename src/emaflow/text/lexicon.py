@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from emaflow.errors import InputError
-from emaflow.formats.reading import numbered_lines, read_text
+from emaflow.formats.reading import FileError, read_text
 from emaflow.text.phonesets import phone_set_for
 from emaflow.text.words import Pronunciation, Syllable, fold, syllable_spans
 from emaflow.transcript import SILENCES
@@ -15,7 +14,11 @@ from emaflow.transcript import SILENCES
 STRESS_MARKS = "ˈˌ"
 SYLLABLE_MARK = "."
 _VOWEL_LETTERS = "aeiouæɑɒɐɔəɘɛɜɪɨʊʉʌɯɤøœʏɚɝ@"
-_HEADINGS = re.compile(r"(word|orthography|spelling)s?\W+(phone|pron|transcription)\w*", re.IGNORECASE)
+_HEADINGS = (
+    re.compile("(word|orthography|spelling)s?"),
+    re.compile("(phone|phoneme|pronunciation|transcription)s?"),
+)
+_LINES_OF_TITLE = 10
 # Between a word and its phones, HTK may put an output symbol, and aligners put probabilities.
 _EXTRAS = re.compile(r"^(\[\S*\]\s+(?=\S)|\d*\.\d+\s+|1\s+)+")
 
@@ -23,22 +26,20 @@ _EXTRAS = re.compile(r"^(\[\S*\]\s+(?=\S)|\d*\.\d+\s+|1\s+)+")
 def read_lexicon(path: Path) -> dict[str, str]:
     """Each word's first pronunciation, as symbols parted by spaces."""
     lexicon: dict[str, str] = {}
-    for number, line in _lines(path):
-        word, phones = _split(line)
-        if _HEADINGS.match(f"{word} {phones}") and " " not in phones:
-            lexicon.clear()  # whatever stands above the headings is a title
-            continue
-        symbols = _EXTRAS.sub("", phones).strip("/[]").split()
-        symbols = [symbol for symbol in symbols if symbol not in SILENCES]
-        if not word or " " in word or not (bare_phones(" ".join(symbols)) or phones in SILENCES):
-            raise InputError(
-                f"{path}, line {number}: {line[:60]!r} is not one word followed by its phones. "
-                "Write it as 'tomato T AH0 M AA1 T OW2', or start the line with # to skip it."
+    for number, cells in _rows(path):
+        word, *rest = cells
+        # Phones fill one column, or a column each; anything else has a column of unknown meaning.
+        written = _EXTRAS.sub("", "\t".join(rest)).strip("/[]")
+        if len(word.split()) != 1 or not bare_phones(written) or ("\t" in written and " " in written):
+            raise FileError(
+                path,
+                f"line {number} is not one word and its phones ({' '.join(cells)[:60]!r})",
+                "Write it as 'tomato T AH0 M AA1 T OW2', or head the columns 'word' and 'phones'.",
             )
-        if symbols:
-            lexicon.setdefault(fold(re.sub(r"\(\d+\)$", "", word)), " ".join(symbols))
+        if bare_phones(entry := " ".join(symbol for symbol in written.split() if symbol not in SILENCES)):
+            lexicon.setdefault(fold(re.sub(r"\(\d+\)$", "", word)), entry)
     if not lexicon:
-        raise InputError(f"{path}: the lexicon is empty. Give a word and its phones on each line.")
+        raise FileError(path, "is an empty lexicon", "Give a word and its phones on each line.")
     return lexicon
 
 
@@ -77,19 +78,30 @@ def syllabify_entry(entry: str, vowels: Container[str]) -> Pronunciation:
     )
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in numbered_lines(read_text(path)):
-        content = re.sub(r"\s#\s+\S.*", "", line).strip()
-        if content.strip(',;"\t ') and not content.startswith(("#", ";;;", "sep=")):
-            yield number, content
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each entry's line number, and its cells from the word on. Any headings choose the columns."""
+    lines = [
+        (number, re.sub(r"\s#\s+\S.*", "", line).strip(" "))
+        for number, line in enumerate(read_text(path).split("\n"), 1)
+        if line.strip(',;"\t ') and not line.lstrip().startswith(("#", ";;;", "sep="))
+    ]
+    for skipped, (_, line) in enumerate(lines[:_LINES_OF_TITLE], 1):
+        names = [cell.lower() for cell in _cells(line, delimiter := _delimiter(line))]
+        columns = [[i for i, name in enumerate(names) if heading.fullmatch(name)] for heading in _HEADINGS]
+        if all(columns):
+            for number, row in lines[skipped:]:
+                cells = _cells(row, delimiter) + [""] * len(names)
+                last = None if columns[1][0] == len(names) - 1 else columns[1][0] + 1
+                yield number, [cells[columns[0][0]], *filter(None, cells[columns[1][0] : last])]
+            return
+    yield from ((number, list(filter(None, _cells(line, _delimiter(line))))) for number, line in lines)
 
 
-def _split(line: str) -> tuple[str, str]:
-    """The word and the rest, from a plain list or from a spreadsheet's columns."""
-    separator = re.match(r'(?:"[^"]*"|[^\s,;]+) *([\t,;])|[^\t]*(\t)', line)
-    cells = (
-        next(csv.reader([line], delimiter=separator[1] or "\t", skipinitialspace=True))
-        if separator
-        else line.split()
-    )
-    return cells[0].strip(), " ".join(" ".join(cells[1:]).split())
+def _delimiter(line: str) -> str | None:
+    return next((delimiter for delimiter in "\t,;" if delimiter in line), None)
+
+
+def _cells(line: str, delimiter: str | None) -> list[str]:
+    if delimiter is None:
+        return line.split()
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]

@@ -40,7 +40,7 @@ def intone(tokens: Sequence[Token], pronunciations: Sequence[Pronunciation], eng
 
 
 def accents(phrase: Sequence[Word]) -> Iterator[bool]:
-    """For each syllable. Content words take accents early and late in a phrase, and between where rhythm allows."""
+    """By syllable. Content words have accents at a phrase's ends, and between where the rhythm allows."""
     stresses = [syllable.stressed for word in phrase for syllable in word.syllables]
     index, early = 0, True
     for place, word in enumerate(phrase):

@@ -32,7 +32,7 @@ def with_mark(words: list[str], mark: str) -> list[Token]:
 
 
 def known_parts(word: str, known: Container[str]) -> list[str]:
-    """A word as `known` has it: whole, unquoted, or else split at hyphens, elisions and Chinese characters."""
+    """A word as `known` has it: whole, unquoted, or split at hyphens, elisions and Chinese characters."""
     for form in (word, word.strip("'-")):
         if form in known:
             return [form]

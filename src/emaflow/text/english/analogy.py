@@ -81,7 +81,7 @@ def _examples(stretch: str) -> Iterator[tuple[Arpabet, ...]]:
 
 @lru_cache(maxsize=1 << 16)
 def _align(line: bytes) -> tuple[Arpabet, ...]:
-    """The phones of each letter of an entry, with none for the padding on each side; () if they do not fit."""
+    """The phones of each letter of an entry, and none for its padding; () if they do not fit."""
     word, phones = parse_entry(line)
     bare = _bare(phones)
 

@@ -1,12 +1,14 @@
 """Which of a word's pronunciations is meant."""
 
+# ruff: noqa: SIM905
+
 from emaflow.text.english.dictionary import Arpabet, look_up
 
 # Where the dictionary's first is not the usual one, or not the one in Festival's labels.
 _USUAL = {
     "and": "AE1 N D", "to": "T AH0", "into": "IH0 N T UW1", "lead": "L IY1 D", "read": "R IY1 D",
-    "wind": "W IH1 N D", "wound": "W UW1 N D", "live": "L IH1 V", "lives": "L AY1 V Z", "before": "B IY0 F AO1 R",
-    "bought": "B AO1 T", "here": "HH IH1 R", "her": "HH ER1", "were": "W ER1",
+    "wind": "W IH1 N D", "wound": "W UW1 N D", "live": "L IH1 V", "lives": "L AY1 V Z",
+    "before": "B IY0 F AO1 R", "bought": "B AO1 T", "here": "HH IH1 R", "her": "HH ER1", "were": "W ER1",
 }  # fmt: skip
 _AS_VERB = {
     "close": "K L OW1 Z", "use": "Y UW1 Z", "uses": "Y UW1 Z IH0 Z", "abuse": "AH0 B Y UW1 Z",

@@ -1,5 +1,7 @@
 """The CMU Pronouncing Dictionary, and its notation: upper-case ARPAbet with stress digits."""
 
+# ruff: noqa: SIM905
+
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -65,7 +67,7 @@ def is_arpabet(phones: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def syllabify(phones: Arpabet) -> Pronunciation:
-    """Festival's form of a pronunciation: lower case, ax for schwa, and secondary stress counted as stress."""
+    """Festival's form: lower case, ax for schwa, and secondary stress counted as stress."""
     if phones[-3:] in (("T", "IH0", "D"), ("D", "IH0", "D")):
         phones = (*phones[:-2], "AH0", "D")  # the dictionary has both in -ed; Festival's edition, mostly this
     nuclei = [index for index, phone in enumerate(phones) if phone not in CONSONANTS]

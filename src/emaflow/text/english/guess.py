@@ -57,7 +57,7 @@ def _derivations(word: str) -> Iterator[Arpabet]:
 
 
 def _stems(word: str, suffix: str) -> Iterator[Arpabet]:
-    """The known words that give `word` with this suffix, as hope, hop and happy give hoped, hopped, happily."""
+    """The known words that give `word` with this suffix, as in hoped, hopped and happily."""
     stem = word.removesuffix(suffix)
     if stem == word or len(stem) < _SHORTEST_STEM - 1:
         return

@@ -1,5 +1,7 @@
 """Numbers, and the amounts, times and dates that hold them, in words."""
 
+# ruff: noqa: SIM905
+
 import re
 from collections.abc import Callable
 
@@ -19,7 +21,8 @@ _UNITS = {
     "ml": "milliliter|milliliters", "ms": "millisecond|milliseconds", "min": "minute|minutes",
     "Hz": "hertz|hertz", "kHz": "kilo hertz|kilo hertz", "dB": "decibel|decibels", "¢": "cent|cents",
     "mph": "mile per hour|miles per hour", "km/h": "kilometer per hour|kilometers per hour",
-    "°C": "degree celsius|degrees celsius", "°F": "degree fahrenheit|degrees fahrenheit", "°": "degree|degrees",
+    "°C": "degree celsius|degrees celsius", "°F": "degree fahrenheit|degrees fahrenheit",
+    "°": "degree|degrees",
 }  # fmt: skip
 _UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
 _LONGEST_NUMBER = 15  # digits; a longer one is read out digit by digit

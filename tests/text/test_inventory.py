@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+
+from emaflow import store
+from emaflow.errors import ConfigError, InputError
+from emaflow.text.frontend import FrontEnd
+from emaflow.text.inventory import POOLED, Inventory, build_inventory, require_known
+from emaflow.text.phonesets import FOLDER, load_phone_set, phone_set_for
+from emaflow.transcript import ABSENT, Transcript
+
+LING_TABLE_4 = {
+    "vowel": "aa uu i ei @ ii ai a ou iy eir uw @r e oi oo ow o uh u i@ ur",
+    "labial": "p b m m!",
+    "labiodental": "f v",
+    "labial-velar": "w",
+    "dental": "dh th",
+    "alveolar": "t d s z n n! l l! lw r",
+    "postalveolar": "sh ch jh zh",
+    "palatal": "y",
+    "velar": "k g ng",
+    "glottal": "h",
+}
+UNILEX = "# " + " ".join(LING_TABLE_4.values())
+FRENCH = "__ a ɛ e i y u o ø ɔ œ ɑ̃ ɛ̃ œ̃ ɔ̃ p t k f s ʃ b d g v z ʒ m n ʁ l w ɥ j ə _ a __"
+
+
+def spoken(phones):
+    return Transcript(tuple(phones.split()))
+
+
+def inventory_of(phones, midpoints=None):
+    return build_inventory([spoken(phones)], midpoints or {})
+
+
+def centres(inventory, transcript):
+    return " ".join([*inventory.phones, POOLED][number] for number in inventory.encode(transcript)[:, 2])
+
+
+@pytest.mark.parametrize(
+    ("phones", "name"),
+    [
+        (UNILEX, "unilex"),
+        (FRENCH, "french"),
+        ("sp AH0 IY1 HH NG", "arpabet"),
+        ("h# dcl d ix ax-h", "arpabet"),
+        ("sil zh iii uo3 v", "pinyin"),
+        ("# @U tS E@ N", "combilex"),
+        ("a i u y p t k", None),  # y is a vowel in one set and a consonant in another
+        ("α β γ a", None),
+    ],
+)
+def test_sets_are_recognised(phones, name):
+    found = phone_set_for(phones.split())
+    assert (found and found.name) == name
+
+
+def test_a_misspelt_set_is_refused():
+    with pytest.raises(ConfigError, match="'arpabet'"):
+        phone_set_for([], "arpabett")
+
+
+def test_unilex_types_are_those_of_ling():
+    unilex = load_phone_set("unilex")
+    for kind, phones in LING_TABLE_4.items():
+        assert {unilex.type_of(phone) for phone in phones.split()} == {kind}
+    assert unilex.types["velar"] == "tongue dorsum"
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.yaml")))
+def test_every_phone_has_a_type_and_is_vowel_or_consonant(name):
+    known = load_phone_set(name)
+    classes = known.classes(known.phones)
+    assert all(map(known.type_of, known.phones))
+    assert sorted(classes["vowel"] + classes["consonant"]) == sorted(known.phones)
+
+
+def test_encoding_gives_quinphones():
+    inventory = inventory_of("pau k ae t pau")
+    assert inventory.phones == ("ae", "k", "pau", "t")
+    assert (inventory.silence, inventory.pooled, inventory.vowels) == (2, 4, ("ae",))
+    assert inventory.encode(spoken("t ae")).tolist() == [
+        [ABSENT, ABSENT, 3, 0, ABSENT],
+        [ABSENT, 3, 0, ABSENT, ABSENT],
+    ]
+
+
+def test_unseen_phones_take_their_nearest():
+    inventory = inventory_of("pau sh s k ae iy uw m pau")
+    assert inventory.substitutes(["zh", "g", "ih", "k", "sil", "?"]) == {
+        "zh": "sh",
+        "g": "k",
+        "ih": "iy",
+        "?": POOLED,
+    }
+    assert centres(inventory, spoken("sil zh uh ?")) == "pau sh uw " + POOLED
+
+
+def test_silence_backs_off_by_its_place():
+    inventory = inventory_of(FRENCH)
+    assert inventory.targetless == ("_", "ə")
+    assert centres(inventory, spoken("pau a pau i pau")) == "__ a _ i __"
+    assert inventory_of("k ae t").silence is None
+
+
+def test_english_finds_upper_case_phones_with_their_stress():
+    inventory = inventory_of("sp AH0 AH1 AH2 B V IY0 IY1 IY2 S T sp")
+    transcript = FrontEnd().read("above city tea").transcript()
+    assert centres(inventory, transcript) == "sp AH0 B AH1 V S IY1 T IY0 T IY1 sp"
+    assert inventory.substitutes(transcript.phones) == {"ih": "IY1"}
+    require_known(inventory, transcript, FrontEnd())
+
+
+def test_an_unknown_set_is_clustered_and_saved(tmp_path):
+    midpoints = {phone: np.array([x, 0.0]) for phone, x in zip("αβγδ", (0, 1, 10, 12), strict=True)}
+    inventory = inventory_of("sil α β γ δ sil", midpoints)
+    assert {("α", "β"), ("γ", "δ")} <= set(inventory.classes.values())
+    assert inventory.vowels is None
+    assert inventory.encode(spoken("ω"))[0, 2] == inventory.pooled
+    for record in (inventory, inventory_of(FRENCH)):
+        store.save(tmp_path / "inventory", record)
+        assert store.load(tmp_path / "inventory", Inventory) == record
+
+
+def test_english_is_refused_for_other_phones():
+    with pytest.raises(InputError, match=r"text\.lexicon"):
+        require_known(inventory_of(FRENCH), FrontEnd().read("the cat").transcript())
+    # Unilex has g and ow, but its ow is the vowel of "cow".
+    with pytest.raises(InputError, match="unilex"):
+        require_known(inventory_of(UNILEX), FrontEnd().read("go").transcript(), FrontEnd())
+
+
+def test_a_users_own_phone_may_back_off():
+    inventory, front_end = inventory_of("sil α β sil"), FrontEnd(lexicon={"go": "α ω"})
+    require_known(inventory, front_end.read("go").transcript(), front_end)
+    with pytest.raises(InputError, match="hh ow"):
+        require_known(inventory, front_end.read("go hoe").transcript(), front_end)
