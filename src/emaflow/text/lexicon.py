@@ -86,7 +86,8 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         if line.strip(',;"\t ') and not line.lstrip().startswith(("#", ";;;", "sep="))
     ]
     for skipped, (_, line) in enumerate(lines[:_LINES_OF_TITLE], 1):
-        names = [cell.lower() for cell in _cells(line, delimiter := _delimiter(line))]
+        delimiter = _delimiter(line)
+        names = [cell.lower() for cell in _cells(line, delimiter)]
         columns = [[i for i, name in enumerate(names) if heading.fullmatch(name)] for heading in _HEADINGS]
         if all(columns):
             for number, row in lines[skipped:]:
@@ -98,7 +99,8 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _delimiter(line: str) -> str | None:
-    return next((delimiter for delimiter in "\t,;" if delimiter in line), None)
+    outside_numbers = re.sub(r"\d,\d{3}", "", line)
+    return next((delimiter for delimiter in "\t,;" if delimiter in outside_numbers), None)
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
