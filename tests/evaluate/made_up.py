@@ -70,7 +70,6 @@ def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldRes
         predictions=predictions,
         training_mean=MEAN[: len(corpus.channels)],
         natural=reference_of(corpus),
-        first_alignments={},
         leaves={"ema": 200},
         models=41,
         unaligned_training=(),

@@ -66,6 +66,15 @@ def phone_class_rows(scores: Scores) -> Iterator[Row]:
             yield {"phone_class": name, "channel": channel, **errors, "phones": phones}
 
 
+def class_errors(scores: Scores) -> dict[str, float]:
+    """Each phone class's RMSE, averaged over channels."""
+    return {
+        row["phone_class"]: row["rmse_mm"]
+        for row in phone_class_rows(scores)
+        if row["channel"] == ALL_CHANNELS
+    }
+
+
 def _errors(sums: Sums, spread: Floats) -> Row:
     """Errors averaged over channels, normalised by the whole test set's standard deviations."""
     return {
@@ -149,7 +158,7 @@ def problem_rows(scores: Scores) -> Iterator[Row]:
     problems = {
         "not scored": scores.unscored,
         "unaligned in training": dict.fromkeys(scores.model.unaligned, "no path was found"),
-        "unaligned in the test": dict.fromkeys(scores.unaligned, "timed by the duration model"),
+        "unaligned in the test": dict.fromkeys(scores.unaligned, "its phones were spread evenly"),
         "unseen phone": {phone: f"backed off to {to}" for phone, to in scores.model.substitutes.items()},
     }
     for problem, items in problems.items():

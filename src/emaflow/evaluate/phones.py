@@ -59,7 +59,7 @@ def score_durations(trials: Sequence[Trial], phone_set: PhoneSet | None) -> tupl
     errors: dict[tuple[str, str], list[float]] = defaultdict(list)
     for trial in trials:
         natural = trial.result.natural.get(trial.recording.id)
-        first = trial.result.first_alignments.get(trial.recording.id)
+        first = trial.prediction.first_alignment
         for stage, alignment in (("first", first), ("final", trial.prediction.alignment)):
             if natural is None or alignment is None or _spoken(natural) != _spoken(alignment):
                 continue

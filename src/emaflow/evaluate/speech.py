@@ -4,10 +4,11 @@ import numpy as np
 
 from emaflow.arrays import Bools, Floats, Ints
 from emaflow.corpus.records import Recording
+from emaflow.formats.audio import SPEECH_RATE_HZ
 
 SPEECH_RANGE_DB = 30.0
 BLOCKS_PER_S = 100
-BLOCK_SAMPLES = 160
+BLOCK_SAMPLES = SPEECH_RATE_HZ // BLOCKS_PER_S
 
 
 def phone_at(boundaries: Floats, times: Floats) -> Ints:
