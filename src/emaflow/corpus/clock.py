@@ -23,9 +23,10 @@ def frame_times(
         raise FileError(path, "states neither times nor a rate", RATE_REMEDY)
     if len(backward := np.flatnonzero(~(np.diff(times) > 0))):
         frame = backward[0] + 1
+        earlier, later = times[frame - 1 : frame + 1]
         raise FileError(
             path,
-            f"has times that do not rise: frame {frame + 1} is at {times[frame]:g} s, after {times[frame - 1]:g} s",
+            f"has times that do not rise: frame {frame + 1} is at {later:g} s, after {earlier:g} s",
             "Export it again in order, with times to at least 4 decimals.",
         )
     if not _has_likely_step(times):

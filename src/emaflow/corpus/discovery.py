@@ -83,7 +83,7 @@ def fingerprint(settings: CorpusSettings) -> Fingerprint:
 
 
 def label_kind(settings: CorpusSettings) -> Literal["none", "prompts", "plain", "full"]:
-    """What the corpus offers as phones, by the start of a few label files. "full" is English full contexts."""
+    """What the corpus offers as phones, by a few of its label files. "full" is English full contexts."""
     listing = list_files(settings)
     paths = [paths[0] for paths in listing.labels.values()]
     if not paths:
@@ -101,7 +101,7 @@ def is_excluded(name: str, settings: CorpusSettings) -> bool:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Every file in a folder and its subfolders, but for hidden ones."""
+    """Every file in a folder and its subfolders, but for hidden ones and editors' backups."""
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
@@ -115,6 +115,7 @@ def _find(root: Path, place: str, known: tuple[str, ...]) -> list[Path]:
     found = []
     for match in _matches(root, place):
         inside = files_under(match) if match.is_dir() else [match]
+        inside = [path for path in inside if path.stem.upper() != "README"]
         found += [path for path in inside if path.suffix.lower() in known] or inside
     return found
 

@@ -64,7 +64,7 @@ def tiers_of(path: Path) -> list[str]:
     """The names of the interval tiers, if the file is a TextGrid."""
     with suppress(FileError):
         if textgrid.is_textgrid(text := read_text(path)):
-            return [tier["name"] for tier in textgrid.read_tiers(path, text)]
+            return [name for name, _ in textgrid.read_tiers(path, text)]
     return []
 
 
@@ -82,7 +82,7 @@ def _can(read: Callable[[Path], object], path: Path) -> bool:
 
 
 def _place(root: Path, paths: list[Path]) -> str:
-    """A pattern for the files. Raw and corrected copies of a session often lie side by side: take one folder."""
+    """A pattern for the files, in one folder if that has them all."""
     folders = defaultdict(set)
     for path in paths:
         folders[path.parent].add(path.stem)

@@ -64,7 +64,7 @@ class Pairing:
         if lacking := [role for role, files in self.roles.items() if name not in files]:
             found = " and ".join(f"{path.parent.name}/{path.name}" for path in dict.fromkeys(present))
             cause = f"no {' or '.join(lacking)} to go with {found}{self._near(name, lacking)}"
-            remedy = f"Add the {' and '.join(lacking)}, or give a recording's files one name and their own suffixes."
+            remedy = f"Add the {' and '.join(lacking)}, or give a recording's files the same name."
             findings.add("exclusion", "unpaired", cause, remedy, *present)
         for role, files in self.roles.items():
             twins = [path for path in files.get(name, ()) if path.suffix == files[name][0].suffix]

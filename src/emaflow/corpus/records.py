@@ -60,7 +60,7 @@ class Corpus:
     """One speaker's recordings.
 
     Attributes:
-        from_prompts: Whether the transcripts come from prompts, so that unmarked pauses are still to be found.
+        from_prompts: Whether the transcripts come from prompts, so that unmarked pauses are yet to be found.
         listed_test: The ids in the corpus's test list, if it has one.
         palate: (points, 2), x and y in mm.
         digest: A hash of the content of its files.

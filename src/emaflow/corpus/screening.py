@@ -1,4 +1,4 @@
-"""The checks that compare recordings. They learn from the training side only, and never thin the test side."""
+"""The checks that compare recordings. They learn from the training side, and never thin the test side."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

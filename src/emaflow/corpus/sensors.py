@@ -9,6 +9,7 @@ import numpy as np
 from emaflow.arrays import Bools, Floats
 from emaflow.corpus.findings import Findings, Severity
 from emaflow.corpus.gaps import by_sensor, sensors_of
+from emaflow.corpus.units import SPAN_MM
 from emaflow.track import Track
 
 MIN_RECORDINGS = 8
@@ -20,6 +21,7 @@ JUMP_MM, JUMP_RATIO = 7.0, 5.0
 STUCK_RATIO, WILD_RATIO = 0.1, 4.0
 STILL_MM = 0.5
 DRIFT_MM, DRIFT_SDS = 2.5, 1.5
+UNIT_RATIO = 6.0
 RIDGE_MM = 0.5
 REGLUED = (
     "Check whether the sensor came loose or was glued again. Correct its positions, or record this again."
@@ -80,6 +82,10 @@ class Norms:
 
     def faults(self, habits: Habits) -> dict[str, str]:
         """The cause of each kind of fault in one track."""
+        # The distances between sensors tell a change of unit from a displacement.
+        size, usual_size = np.ptp(habits.centre, axis=0).max(), np.ptp(self._centre, axis=0).max()
+        if usual_size > SPAN_MM[0] and (size < usual_size / UNIT_RATIO or size > usual_size * UNIT_RATIO):
+            return {"units": f"its sensors lie up to {size:.3g} mm apart, where {usual_size:.0f} mm is usual"}
         causes: dict[str, list[str]] = {}
         for index, sensor in enumerate(self.sensors):
             movement, usual = habits.movement[index], self._movement[index]
@@ -99,8 +105,11 @@ class Norms:
         for sensor, movement in zip(self.sensors, self._movement, strict=True):
             if movement < STILL_MM:
                 others = ", ".join(other for other in self.sensors if other != sensor)
-                cause = f"{sensor} hardly moves (standard deviation {movement:.2f} mm); an upper lip can be this still"
-                remedy = f"If it is faulty or a reference sensor, drop it: set corpus.sensors to [{others}]."
+                cause = f"{sensor} hardly moves (standard deviation {movement:.2f} mm)"
+                remedy = (
+                    "An upper lip can be this still. If it is faulty or a reference sensor, "
+                    f"drop it from corpus.sensors, which leaves [{others}]."
+                )
                 findings.add("note", "still", cause, remedy)
 
     def check_drift(self, findings: Findings, ids: Sequence[str]) -> None:
@@ -118,7 +127,7 @@ class Norms:
             within = np.linalg.norm(_robust_sd(np.vstack([centres[:cut] - early, centres[cut:] - late])))
             if shift > max(DRIFT_MM, DRIFT_SDS * within):
                 cause = f"{sensor} sits {shift:.1f} mm away from its earlier place from about {ids[cut]} on"
-                remedy = "If it drifted or was glued again, correct its positions, or train on one part (corpus.exclude)."
+                remedy = "If it drifted or was glued again, correct its positions or exclude one part."
                 findings.add("note", "drift", cause, remedy)
 
     def _displaced(self, habits: Habits) -> list[str]:
@@ -144,7 +153,8 @@ class Norms:
 
 def report_faults(findings: Findings, faults: dict[str, str], severity: Severity, *files: Path) -> None:
     for kind, cause in faults.items():
-        findings.add(severity, kind, cause, REGLUED, *files)
+        remedy = "Export it in the same unit as the others." if kind == "units" else REGLUED
+        findings.add(severity, kind, cause, remedy, *files)
 
 
 def _beyond(offsets: Floats, spread: Floats, least_mm: float, least_sds: float) -> Bools:

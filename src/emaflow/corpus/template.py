@@ -1,4 +1,4 @@
-"""The commented config that `emaflow init` writes. What the files do not settle is left for the user, marked TO DO."""
+"""The commented config that `emaflow init` writes. What the files do not settle is marked TO DO."""
 
 import json
 from collections.abc import Iterator
@@ -37,9 +37,7 @@ def config_template(root: Path) -> str:
     listing = list_files(settings)
     corpus = [f"root: {_quoted(root)}", *(f"{key}: {_quoted(value)}" for key, value in found.items())]
     if preset:
-        corpus.append(
-            f"# The preset sets the places, the unit, the plane and the sensors: {', '.join(settings.sensors)}."
-        )
+        corpus.append(f"# It sets the places, unit, plane and sensors ({', '.join(settings.sensors)}).")
     else:
         corpus += [*_absent(listing), *_ema(listing, settings), *_tier(listing)]
     if listing.test_list is None:
@@ -65,7 +63,7 @@ def _absent(listing: Listing) -> Iterator[str]:
         if not files:
             yield f"# {key}: FOLDER  # TO DO: none found. The files of one recording must share their name."
     if not listing.labels and not listing.prompts:
-        yield "# Without labels or prompts (lines of an id, a tab and the text), models predict from audio alone."
+        yield "# Without labels or prompts (an id, a tab and the text), models predict from audio alone."
         yield "# labels: FOLDER"
         named = [path for path in files_under(listing.root) if "prompt" in path.name.lower()]
         yield (
@@ -76,10 +74,12 @@ def _absent(listing: Listing) -> Iterator[str]:
 
 
 def _ema(listing: Listing, settings: CorpusSettings) -> list[str]:
-    for paths in list(listing.ema.values())[:TRIED_FILES]:
+    """Describe a few files, and keep the description with the most sensors."""
+    descriptions = [["# TO DO: the EMA files cannot be read. emaflow check says why."] if listing.ema else []]
+    for paths in list(listing.ema.values())[:: max(1, len(listing.ema) // TRIED_FILES)]:
         with suppress(FileError):
-            return list(_describe(paths[0], settings))
-    return ["# TO DO: the EMA files cannot be read. emaflow check says why."] if listing.ema else []
+            descriptions.append(list(_describe(paths[0], settings)))
+    return max(descriptions, key=len)
 
 
 def _describe(path: Path, settings: CorpusSettings) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _describe(path: Path, settings: CorpusSettings) -> Iterator[str]:
     except FileError:
         yield "# rate_hz: 250  # TO DO: the files state no times. Give their frames per second."
     if measurement.names is None:
-        yield f"# columns: [time, T1_x, T1_y]  # TO DO: name all {measurement.values.shape[1]} columns, in order"
+        yield f"# columns: [time, T1_x, T1_y]  # TO DO: name all {measurement.values.shape[1]} columns"
         yield f"# unit: mm  # TO DO: one of {', '.join(units.MM_PER_UNIT)}"
         return
     reading = read_track(path, replace(settings, rate_hz=100), every_axis=True)
@@ -99,9 +99,9 @@ def _describe(path: Path, settings: CorpusSettings) -> Iterator[str]:
     if reading.unit:
         yield f"# The files are in {reading.unit}."
     elif is_mm:
-        yield f"unit: mm  # not stated in the files, but the sensors lie up to {span:.0f} units apart, as in mm"
+        yield f"unit: mm  # not stated, but the sensors lie up to {span:.0f} apart, as they would in mm"
     else:
-        yield f"# unit: cm  # TO DO: not mm, as the sensors lie up to {span:.3g} units apart, where 60 mm is usual"
+        yield f"# unit: cm  # TO DO: not mm, as the sensors lie up to {span:.3g} apart, and 60 mm is usual"
     movements = _movements(reading.track)
     if any("z" in axes for axes in movements.values()):
         totals = {axis: max(axes.get(axis, 0) for axes in movements.values()) for axis in "xyz"}
@@ -124,7 +124,8 @@ def _movements(track: Track) -> dict[str, dict[str, float]]:
 def _sensors(movements: dict[str, float], is_mm: bool) -> Iterator[str]:
     yield "sensors:  # your name: the files' name. Remove reference sensors (nose, ears, upper incisors)."
     for sensor, movement in movements.items():
-        line = f"{_quoted('_'.join(sensor.split()))}: {_quoted(sensor)}  # moves by {movement:.2g}{' mm' * is_mm}"
+        name = "_".join(sensor.split())
+        line = f"{_quoted(name)}: {_quoted(sensor)}  # moves by {movement:.2g}{' mm' * is_mm}"
         if is_mm and movement < REFERENCE_MM < max(movements.values()):
             yield f"  # {line}, so left out as a reference"
         else:

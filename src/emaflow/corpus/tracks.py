@@ -55,7 +55,7 @@ def read_track(path: Path, settings: CorpusSettings, *, every_axis: bool = False
 
 
 def load_track(path: Path, settings: CorpusSettings) -> Track:
-    """One file's midsagittal track. A track that emaflow wrote is in mm already, whatever the settings say."""
+    """One file's midsagittal track. One that emaflow wrote is in mm already, whatever the settings say."""
     try:
         as_it_stands = read_track(path, CorpusSettings()).track
     except FileError:

@@ -52,11 +52,13 @@ def split_heading(path: Path, rows: list[Row]) -> tuple[list[Row], list[Row]]:
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
     for index, (_, cells) in enumerate(rows):
         filled = [cell for cell in cells if cell.strip().lower() not in MISSING]
-        is_counting = len(filled) > 2 and filled == list(map(str, range(len(filled))))  # pandas' header
+        is_counting = (
+            index == 0 and len(filled) > 3 and filled == list(map(str, range(len(filled))))
+        )  # pandas' header
         if 2 * len(cells) > width and 2 * sum(map(is_number, filled)) > len(filled) and not is_counting:
             heading = [cells for _, cells in rows[:index]]
             return rows[:index], [
-                row for row in rows[index:] if not row[1][0].startswith("#") and row[1] not in heading
+                row for row in rows[index:] if not (_is_comment(row[1]) or row[1] in heading)
             ]
     raise FileError(path, "holds no rows of numbers", "Check that it is the right file, and export it again.")
 
@@ -92,6 +94,11 @@ def numbers(path: Path, cells: Sequence[str], rows: list[Row]) -> Floats:
             )
         values[index] = float(_plain(cell))
     return values
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A spreadsheet's #DIV/0! is no comment."""
+    return cells[0].startswith("#") and not re.fullmatch(r"#[A-Z][A-Z/0]+[!?]?", cells[0])
 
 
 def _plain(cell: str) -> str:

@@ -12,6 +12,7 @@ from emaflow.formats.reading import FileError, numbered_lines, read_text
 
 _ID_HEADS = frozenset({"id", "ids", "utterance", "utt", "file", "filename", "name"})
 _TEXT_HEADS = frozenset({"text", "prompt", "sentence", "transcript", "transcription"})
+_QUOTED_CELL = re.compile(r'(?<=[\t,;])"(?:[^"\t]|"")*"(?=[\t,;\n])')  # may span lines
 _FESTIVAL = re.compile(r'\(\s*(\S+)\s+"(.*)"\s*\)')
 _PROMPT = re.compile(r'("[^"]*"|[^\s,;|]+?)\.?(?:\s*[,;|]\s*|\s+)(.*)')
 
@@ -36,7 +37,8 @@ def read_ids(path: Path, known: set[str]) -> tuple[str, ...]:
 
 def read_prompts(path: Path) -> dict[str, str]:
     """Lines of an id and a text: a table, MOCHA's `001. text`, or Festival's `( id "text" )`."""
-    lines = [(number, line) for number, line in numbered_lines(read_text(path)) if not line.startswith("#")]
+    content = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), read_text(path))
+    lines = [(number, line) for number, line in numbered_lines(content) if not line.startswith("#")]
     prompts: dict[str, str] = {}
     for number, name, text in _under_header(lines) or [(number, *_prompt(line)) for number, line in lines]:
         name, text = recording_id(name), " ".join(text.split())

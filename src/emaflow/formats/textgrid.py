@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from praatio import textgrid
 from praatio.utilities import textgrid_io
@@ -23,8 +22,8 @@ def is_textgrid(text: str) -> bool:
     return "ooTextFile" in text[:200]
 
 
-def read_tiers(path: Path, text: str) -> list[dict[str, Any]]:
-    """The interval tiers, each with its "name" and "entries".
+def read_tiers(path: Path, text: str) -> list[tuple[str, list[Segment]]]:
+    """The name and the intervals of each interval tier.
 
     praatio drops minus signs in the long form, and stops quietly where a file is cut short. So it is given
     the short form, which is the bare values, and its result is checked against the counts among them.
@@ -41,13 +40,20 @@ def read_tiers(path: Path, text: str) -> list[dict[str, Any]]:
             position += 5 + len(tier["entries"]) * (3 if tier["class"] == INTERVALS else 2)
         if len(tiers) < int(values[5]):
             raise ValueError(f"it has {len(tiers)} of its {values[5]} tiers")
+        return [(tier["name"], _segments(tier["entries"])) for tier in tiers if tier["class"] == INTERVALS]
     except (ValueError, IndexError, PraatioException) as error:
         raise FileError(
             path,
             f"is a damaged or incomplete TextGrid ({error})",
             "Save it again from Praat, as a text file.",
         ) from error
-    return [tier for tier in tiers if tier["class"] == INTERVALS]
+
+
+def _segments(intervals: list[tuple[str, str, str]]) -> list[Segment]:
+    return [
+        Segment(label, f"interval {number}", (float(start), float(end)))
+        for number, (start, end, label) in enumerate(intervals, 1)
+    ]
 
 
 def phone_tiers(names: list[str]) -> list[str]:
@@ -58,10 +64,12 @@ def phone_tiers(names: list[str]) -> list[str]:
 def read_segments(path: Path, text: str, tier: str | int | None) -> list[Segment]:
     """The intervals of a tier, by its name or its number among the interval tiers; else of the phone tier."""
     tiers = read_tiers(path, text)
-    names = [candidate["name"] for candidate in tiers]
+    names = [name for name, _ in tiers]
     wanted = phone_tiers(names) if tier is None else [tier]
-    chosen = [each for number, each in enumerate(tiers, 1) if each["name"] in wanted or number in wanted]
-    if not chosen or any(other["entries"] != chosen[0]["entries"] for other in chosen):
+    chosen = [
+        segments for number, (name, segments) in enumerate(tiers, 1) if name in wanted or number in wanted
+    ]
+    if not chosen or any(other != chosen[0] for other in chosen):
         listing = ", ".join(f"{number} {name!r}" for number, name in enumerate(names, 1)) or "none"
         sought = "phone tier" if tier is None else f"tier {tier!r}"
         hint = f" {suggest(tier, names)}" if isinstance(tier, str) and not chosen else ""
@@ -70,10 +78,7 @@ def read_segments(path: Path, text: str, tier: str | int | None) -> list[Segment
             f"has {'more than one' if chosen else 'no'} {sought}; its interval tiers are {listing}",
             f"Set corpus.tier to the name or number of the phone tier.{hint}",
         )
-    return [
-        Segment(label, f"interval {number}", (float(start), float(end)))
-        for number, (start, end, label) in enumerate(chosen[0]["entries"], 1)
-    ]
+    return chosen[0]
 
 
 def write_textgrid(path: Path, transcript: Transcript) -> None:

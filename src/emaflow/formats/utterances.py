@@ -1,4 +1,4 @@
-"""Festival utterance files, as mngu0 has them: phones, with the syllables and words that give their contexts."""
+"""Festival utterance files, as in mngu0: phones, with the syllables and words that give their contexts."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ Tree = list[tuple[int, "Tree"]]  # each item, with its daughters
 
 
 def read_segments(path: Path, text: str) -> list[Segment]:
-    """Phones, syllables and stress are the file's. The rest follows the front end's rules, as it will in prediction."""
+    """Phones, syllables and stress are the file's. The rest follows the text front end's rules."""
     try:
         items = _items(text)
         order = [item for item, _ in _relation(text, "Segment")]
@@ -61,13 +61,18 @@ def _relation(text: str, name: str) -> Tree:
     return list(sisters(firsts[0]))
 
 
+def _leaves(tree: Tree) -> list[int]:
+    """Some voices put onsets and rhymes between a syllable and its phones."""
+    return [leaf for item, daughters in tree for leaf in _leaves(daughters) or [item]]
+
+
 def _contexts(items: Items, order: list[int], structure: Tree) -> dict[int, tuple[int, ...]]:
     """The contexts of each segment. A phrase is what lies between two silences."""
     owners = {
         phone: (word, syllable)
         for word, syllables in structure
         for syllable, phones in syllables
-        for phone, _ in phones
+        for phone in _leaves(phones)
     }
     runs = [
         (silent, list(run)) for silent, run in groupby(order, lambda item: items[item]["name"] in SILENCES)

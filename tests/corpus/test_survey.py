@@ -1,0 +1,217 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from emaflow import store
+from emaflow.conditions import Split
+from emaflow.corpus.check import all_findings, describe, require_trainable, write_findings
+from emaflow.corpus.cleaning import for_training
+from emaflow.corpus.records import Corpus
+from emaflow.corpus.splits import make_folds
+from emaflow.errors import InputError
+
+
+def setting(index, value):
+    return lambda positions: positions.__setitem__(index, value)
+
+
+def adding(index, value):
+    return lambda positions: positions.__setitem__(index, positions[index] + value)
+
+
+def test_the_demo_corpus_is_sound_and_can_be_stored(demo, tmp_path):
+    assert {finding.severity for finding in all_findings(demo, make_folds(demo, Split()))} <= {"note"}
+    assert (len(demo.recordings), len(demo.channels), demo.simulated, demo.palate.shape[1]) == (
+        100,
+        12,
+        True,
+        2,
+    )
+    store.save(tmp_path / "corpus", demo)
+    first = store.load(tmp_path / "corpus", Corpus).recordings["sim_0001"]
+    assert first.text == "A squirrel buried acorns beside the shed."
+    assert first.transcript.phones[:3] == ("pau", "ax", "s")
+    assert len(first.samples()) == first.duration_s * 16000
+
+
+def test_every_fault_is_named_at_once_and_only_those_recordings_are_left_out(folder):
+    folder.path("ema", 1).unlink()
+    folder.path("audio", 2).write_bytes(b"")
+    folder.edit_audio(3, np.zeros_like)
+    folder.edit_track(4, setting(np.s_[100:200, 4], np.nan))
+    folder.edit_labels(5, lambda rows: [*rows[:3], [rows[3][0] - 200000, *rows[3][1:]], *rows[4:]])
+    found = folder.check()
+    kinds = {name[-1]: kind for name, kind, severity in found if severity == "exclusion"}
+    assert kinds == {"1": "unpaired", "2": "unreadable", "3": "silent", "4": "dropout", "5": "label-times"}
+    assert "sim_0005.lab line 4" in found["sim_0005", "label-times", "exclusion"].cause
+    assert all(finding.files and finding.remedy for finding in found.values())
+    assert [int(name[-2:]) for name in folder.fold.train] == [6, 7, 8, 9, 11, 12]
+    require_trainable(folder.findings)
+
+
+@pytest.mark.parametrize(
+    ("what", "edit", "kind", "cause"),
+    [
+        (
+            "track",
+            lambda p: np.s_[: len(p) * 3 // 4],
+            "mismatch",
+            "EMA lasts 2.63 s, but the audio lasts 3.51 s",
+        ),
+        ("labels", lambda rows: [[a * 3 // 4, b * 3 // 4, c] for a, b, c in rows], "mismatch", "2.63 s, but"),
+        ("labels", lambda rows: [[a * 5 // 4, b * 5 // 4, c] for a, b, c in rows], "mismatch", "4.39 s, but"),
+        ("audio", lambda samples: samples[: len(samples) * 3 // 4], "mismatch", "audio lasts 2.63 s"),
+        ("labels", lambda rows: [row[2:] for row in rows] * 6, "mismatch", "cannot fit"),
+        ("labels", lambda rows: [[a, b, "aa"] for a, b, _ in rows], "contexts", "full contexts"),
+        ("track", lambda p: np.r_[:100, 160 : len(p)], "dropout", "0.30 s from 0.50 s"),
+        ("track", setting(np.s_[100:200, :2], 0), "dropout", "T3 is missing for 0.50 s"),
+        ("track", setting(np.s_[:, :2], np.nan), "dropout", "T3 is missing throughout"),
+        ("track", adding(np.s_[:, 4], 10), "displaced", "T1 sits"),
+        ("track", adding(np.s_[:, 9], 7), "displaced", "UL sits"),
+        ("track", lambda p: setting(np.s_[:], p / 10)(p), "units", "mm is usual"),
+        ("track", adding(np.s_[:], 15), "displaced", "LL sits"),
+        ("track", adding(np.s_[600:, 2], 10), "jump", "T2 jumps by 10 mm at 3.00 s"),
+        ("track", lambda p: setting(np.s_[:, 4:6], p[:, 4:6].mean(axis=0))(p), "detached", "T1 moves by"),
+        ("audio", lambda samples: np.tile(samples, 18), "too-long", "60 s"),
+    ],
+)
+def test_a_damaged_recording_stays_out_of_training(folder, what, edit, kind, cause):
+    getattr(folder, f"edit_{what}")(1, edit)
+    found = folder.check()
+    assert cause in found["sim_0001", kind, "exclusion"].cause
+    assert {name for name, _, _ in found} == {"sim_0001"}
+    assert len(folder.fold.train) == 10
+
+
+@pytest.mark.parametrize(
+    ("what", "edit", "kind"),
+    [
+        ("audio", lambda samples: np.clip(8 * samples, -1, 1), "clipped"),
+        ("audio", lambda samples: np.c_[np.zeros_like(samples), samples], "stereo"),
+        ("track", setting(np.s_[100:106, 4], np.nan), "dropout"),
+        ("audio", lambda samples: samples / np.abs(samples).max(), None),
+        ("audio", lambda samples: samples / 30, None),
+        ("audio", lambda samples: np.r_[samples, np.zeros(8000)], None),
+        ("track", lambda p: np.s_[:-35], None),
+        ("labels", lambda rows: [[0, 0, name] for _, _, name in rows], None),
+    ],
+)
+def test_a_blemish_is_at_most_a_note_and_leaves_no_gap_in_training(folder, what, edit, kind):
+    getattr(folder, f"edit_{what}")(1, edit)
+    assert list(folder.check()) == ([("sim_0001", kind, "note")] if kind else [])
+    assert "sim_0001" in folder.fold.train
+    recording = for_training(folder.corpus.recordings["sim_0001"])
+    assert np.isfinite(recording.track.positions).all()
+    assert recording.samples().std() > 0
+
+
+def test_short_gaps_are_bridged_for_training_but_stay_in_the_measured_track(folder):
+    folder.edit_track(1, setting(np.s_[100:103, 4], np.nan))
+    folder.check()
+    recording = folder.corpus.recordings["sim_0001"]
+    measured = recording.track.positions[99:104, 4]
+    assert np.isnan(measured[1:-1]).all()
+    bridged = for_training(recording).track.positions[99:104, 4]
+    np.testing.assert_allclose(bridged, np.linspace(measured[0], measured[-1], 5))
+
+
+def test_labels_that_all_end_early_share_a_span_without_a_warning(folder):
+    for number in range(1, 13):
+        folder.edit_labels(
+            number, lambda rows: [*rows[:-1], [rows[-1][0], rows[-1][1] - 150000, rows[-1][2]]]
+        )
+    folder.edit_track(2, lambda p: np.s_[:-20])
+    assert not folder.check()
+    for name, lost_s in (("sim_0001", 0.015), ("sim_0002", 0.1)):
+        recording = folder.corpus.recordings[name]
+        cut = for_training(recording)
+        assert cut.duration_s == cut.transcript.boundaries[-1] == pytest.approx(recording.duration_s - lost_s)
+
+
+def test_silences_that_labels_leave_out_at_the_ends_are_added(folder):
+    folder.edit_labels(1, lambda rows: rows[1:-1])
+    folder.edit_labels(2, lambda rows: [row[2:] for row in rows[1:-1]])
+    assert not folder.check()
+    for recording in list(folder.corpus.recordings.values())[:2]:
+        assert recording.transcript.is_speech[[0, 1, -2, -1]].tolist() == [False, True, True, False]
+        assert len(recording.transcript.linguistic) == len(recording.transcript.phones)
+    assert folder.corpus.recordings["sim_0001"].transcript.boundaries[-1] == 3.51
+
+
+def test_misnamed_labels_stop_training_and_show_both_sides(folder):
+    for path in list((folder.root / "labels").iterdir()):
+        path.rename(path.with_stem(f"{path.stem}_phones"))
+    folder.check()
+    with pytest.raises(InputError, match="only 0 of") as caught:
+        require_trainable(folder.findings)
+    assert "audio/sim_0001.flac" in str(caught.value)
+    assert "labels/sim_0001_phones.lab" in str(caught.value)
+
+
+@pytest.mark.parametrize(("scale", "unit"), [(0.1, "cm"), (100, "0.01mm")])
+def test_an_implausible_unit_is_an_error_until_it_is_given(folder, scale, unit):
+    for number in range(1, 13):
+        folder.edit_track(number, lambda p: setting(np.s_[:], p * scale)(p))
+    assert ("", "units", "error") in folder.check()
+    assert not folder.check(unit=unit)
+
+
+def test_a_still_sensor_is_flagged_but_kept_until_the_config_drops_it(folder):
+    for number in range(1, 13):
+        folder.edit_track(number, setting(np.s_[:, 8:10], (50, 5)))
+    assert "UL hardly moves" in folder.check()["", "still", "note"].cause
+    assert ("UL_x" in folder.corpus.channels, len(folder.fold.train)) == (True, 11)
+    assert not folder.check(sensors=["T1", "LL"])
+    assert folder.corpus.channels == ("T1_x", "T1_y", "LL_x", "LL_y")
+
+
+def test_without_labels_prompts_give_the_phones(folder):
+    shutil.rmtree(folder.root / "labels")
+    prompts = folder.root / "prompts.tsv"
+    prompts.write_text(prompts.read_text().replace("squirrel", "squirble").replace("sim_0002", "other"))
+    found = folder.check()
+    assert "squirble" in found["sim_0001", "unknown-word", "note"].cause
+    assert ("sim_0002", "unpaired", "exclusion") in found
+    assert folder.corpus.from_prompts
+    assert folder.corpus.recordings["sim_0003"].transcript.linguistic is not None
+    prompts.unlink()
+    assert not folder.check()
+    assert len(folder.fold.train) == 11
+
+
+def test_one_master_label_file_can_hold_all_labels(folder):
+    paths = sorted((folder.root / "labels").iterdir())
+    entries = "".join(f'"*/{path.name}"\n{path.read_text()}.\n' for path in paths)
+    (folder.root / "all.mlf").write_text(f"#!MLF!#\n{entries}")
+    assert not folder.check(labels="all.mlf")
+    assert folder.corpus.recordings["sim_0001"].transcript.boundaries[1] == 0.377
+
+
+def test_clutter_is_passed_over_but_one_name_in_two_folders_is_not(folder):
+    for name in ("audio/._sim_0001.flac", "audio/Thumbs.db", "labels/sim_0001.lab~", "ema/README.txt"):
+        (folder.root / name).write_text("clutter")
+    (folder.root / "audio" / "day 2").mkdir()
+    shutil.copy(folder.path("audio", 2), folder.root / "audio" / "day 2")
+    assert list(folder.check()) == [("sim_0002", "duplicate", "exclusion")]
+
+
+def test_exclude_never_thins_the_test_set_and_refuses_a_misspelt_id(folder):
+    folder.check(exclude=["sim_001*"])
+    assert (folder.fold.test, folder.fold.train[-1]) == (("sim_0010",), "sim_0009")
+    assert "sim_0001" in folder.check(exclude=["sim0001"])["", "excluded", "error"].remedy
+
+
+def test_a_folder_in_another_layout_points_to_init(folder):
+    shutil.rmtree(folder.root / "ema")
+    assert "emaflow init" in folder.check()["", "missing", "error"].remedy
+
+
+def test_findings_are_shown_and_tabled(folder, tmp_path):
+    folder.path("audio", 1).rename(folder.root / "audio" / "=1+1.flac")
+    folder.check()
+    assert "0 errors, 2 exclusions" in describe(folder.findings)
+    write_findings(tmp_path / "a.tsv", folder.findings)
+    rows = [line.split("\t") for line in (tmp_path / "a.tsv").read_text().splitlines()]
+    assert rows[0] == ["id", "kind", "severity", "remedy", "cause", "files"]
+    assert rows[1][:3] == ["'=1+1", "unpaired", "exclusion"]
