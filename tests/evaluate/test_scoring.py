@@ -144,9 +144,10 @@ def test_duration_errors_of_vowels_and_consonants(corpus):
         corpus,
         test=["u04"],
         natural={"u04": timed(0.1, 0.2, 0.5)},
-        first_alignments={"u04": timed(0.1, 0.23, 0.57)},
     )
-    result.predictions["u04"] = replace(result.predictions["u04"], alignment=timed(0.11, 0.2, 0.5))
+    result.predictions["u04"] = replace(
+        result.predictions["u04"], alignment=timed(0.11, 0.2, 0.5), first_alignment=timed(0.1, 0.23, 0.57)
+    )
     found = {(error.stage, error.group): error.rmse_ms for error in score(corpus, result).durations}
     assert found == pytest.approx(
         {

@@ -1,0 +1,109 @@
+"""Writing report.html, with its figures as PDF and SVG and its tables as LaTeX."""
+
+import json
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import matplotlib.style
+
+from emaflow.corpus.records import Corpus, Finding
+from emaflow.evaluate.breakdowns import problem_rows
+from emaflow.evaluate.records import Scores
+from emaflow.evaluate.trials import collect_trials
+from emaflow.files import write_text
+from emaflow.report import score_tables
+from emaflow.report.chart import FORMATS, STYLE, Chart
+from emaflow.report.examples import make_examples
+from emaflow.report.lineup import line_up
+from emaflow.report.markup import render
+from emaflow.report.sections import Block, build_sections
+from emaflow.report.table import Strong, Table
+from emaflow.report.verdict import cautions, verdict
+from emaflow.results import FoldResult
+from emaflow.transcript import Transcript
+
+WRITTEN = Path("figures", ".written.json")
+
+
+def write_report(
+    out: Path,
+    corpus: Corpus,
+    scores: Sequence[Scores],
+    load_folds: Callable[[str], Sequence[FoldResult]],
+    reference: Mapping[str, Transcript],
+    findings: Sequence[Finding],
+    provenance: Mapping[str, str],
+) -> None:
+    """Write out/report.html, out/figures and out/tables/*.tex.
+
+    Args:
+        load_folds: Gives a condition's results by its name. It is called for three conditions at most.
+        provenance: Facts to list as they are, such as the version and the config.
+    """
+    lineup = line_up(scores)
+    trials = {
+        chosen: {trial.recording.id: trial for trial in collect_trials(corpus, load_folds(chosen.name))[0]}
+        for chosen in (lineup.featured if lineup else ())
+    }
+    counts = score_tables.counts(scores)
+    with matplotlib.style.context(STYLE, after_reset=True):
+        sections = build_sections(scores, lineup, trials, reference, corpus.palate) if lineup else {}
+        blocks = [block for section in sections.values() for block in section]
+        _save(out, [*blocks, counts], corpus.simulated)
+    page = render(
+        "report.html",
+        title="emaflow report",
+        corpus=corpus,
+        minutes=sum(recording.duration_s for recording in corpus.recordings.values()) / 60,
+        best=lineup and lineup.best,
+        verdict=list(verdict(lineup)) if lineup else [],
+        cautions=list(cautions(scores)),
+        sections=sections,
+        pictures={block.name: _picture(out, block) for block in blocks if isinstance(block, Chart)},
+        examples=make_examples(lineup, trials, reference, corpus.palate) if lineup else [],
+        counts=counts,
+        findings=_by_kind(findings),
+        problems=_problems(scores),
+        provenance={"corpus hash": corpus.digest, **provenance},
+        is_strong=lambda text: isinstance(text, Strong),
+    )
+    write_text(out / "report.html", page)
+
+
+def _save(out: Path, blocks: Sequence[Block], simulated: bool) -> None:
+    """Save each block, and remove the files that only an earlier report had."""
+    written = []
+    for block in blocks:
+        if isinstance(block, Table):
+            written.append(f"tables/{block.name}.tex")
+            write_text(out / written[-1], block.latex(" Simulated data." if simulated else ""))
+        else:
+            written += [f"figures/{block.name}.{suffix}" for suffix in FORMATS]
+            block.save(out / "figures")
+    earlier = json.loads((out / WRITTEN).read_bytes()) if (out / WRITTEN).exists() else []
+    for path in [*out.glob("figures/*"), *out.glob("tables/*.tex")]:
+        if path.relative_to(out).as_posix() in set(earlier) - set(written):
+            path.unlink()
+    write_text(out / WRITTEN, json.dumps(written))
+
+
+def _picture(out: Path, chart: Chart) -> str:
+    return b64encode((out / "figures" / f"{chart.name}.svg").read_bytes()).decode()
+
+
+def _by_kind(findings: Sequence[Finding]) -> dict[tuple[str, str], list[Finding]]:
+    groups = defaultdict(list)
+    for finding in dict.fromkeys(findings):
+        groups[finding.severity, finding.kind].append(finding)
+    return dict(sorted(groups.items()))
+
+
+def _problems(run: Sequence[Scores]) -> dict[tuple[str, ...], list[str]]:
+    """For each problem, the conditions that have it."""
+    conditions = defaultdict(list)
+    for scores in run:
+        for row in problem_rows(scores):
+            conditions[tuple(row.values())].append(scores.name)
+    return dict(sorted(conditions.items()))

@@ -1,0 +1,94 @@
+"""A table as it is shown, on the page and in LaTeX."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from emaflow.evaluate.rows import Row
+from emaflow.evaluate.tables import rounded
+
+MISSING = "–"
+LATEX = str.maketrans(
+    {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
+    | {symbol: f"{{{symbol}}}" for symbol in "[]*"}  # after \\, these would be read as its options
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        MISSING: "--",
+    }
+)
+
+
+class Strong(str):
+    """A cell set in bold."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as text.
+
+    Attributes:
+        labels: How many columns, from the left, hold words rather than numbers.
+    """
+
+    name: str
+    caption: str
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    labels: int = 1
+
+    def latex(self, remark: str = "") -> str:
+        lines = [
+            r"% Needs \usepackage{booktabs,adjustbox}. Symbols outside Latin-1 need XeLaTeX or LuaLaTeX.",
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{_escape(self.caption + remark)}}}",
+            rf"\label{{tab:{self.name}}}",
+            r"\begin{adjustbox}{max width=\linewidth}",
+            rf"\begin{{tabular}}{{{('l' * self.labels).ljust(len(self.headings), 'r')}}}",
+            r"\toprule",
+            _line(self.headings),
+            r"\midrule",
+            *map(_line, self.rows),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{adjustbox}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def cell(row: Row, column: str, decimals: int = 3) -> str:
+    """Show a value by way of the TSV files' rounding, so that the two never disagree."""
+    value = rounded({column: row.get(column)})[column]
+    if value is None:
+        return MISSING
+    return f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
+
+
+def span(row: Row, low: str, high: str) -> str:
+    return MISSING if cell(row, low) == MISSING else f"{cell(row, low)} to {cell(row, high)}"
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else cell({"p": p}, "p")
+
+
+def pivot(cells: Mapping[tuple[Any, str], str]) -> tuple[tuple[str, ...], dict[Any, tuple[str, ...]]]:
+    """Lay out cells keyed by (row, column). Return the columns, and each row's cells."""
+    columns = tuple(dict.fromkeys(column for _, column in cells))
+    return columns, {row: tuple(cells.get((row, column), MISSING) for column in columns) for row, _ in cells}
+
+
+def _escape(text: str) -> str:
+    return " ".join(text.split()).replace("--", "-\0-").translate(LATEX).replace("\0", "{}")
+
+
+def _line(cells: Iterable[str]) -> str:
+    texts = (rf"\textbf{{{_escape(text)}}}" if isinstance(text, Strong) else _escape(text) for text in cells)
+    return " & ".join(texts) + r" \\"
