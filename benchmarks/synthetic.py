@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from emaflow.arrays import Floats, Ints, Singles
+from emaflow.arrays import Bools, Floats, Ints, Singles
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.english.dictionary import entries
 from emaflow.text.frontend import ENGLISH_PHONES, FrontEnd
@@ -40,12 +40,12 @@ RANGE_MM = np.array([3, 4, 3.5, 4, 4, 5, 1, 2, 0.8, 1.2, 1.8, 3.5])
 
 # These set how much the trees can learn, and how often a recogniser errs.
 COARTICULATION_FRAMES = 7.0
-TARGET_NOISE = 0.25
-SENSOR_NOISE_MM = 0.03
+TARGET_NOISE = 0.12
+SENSOR_NOISE_MM = 0.015
 SPECTRAL_FACTORS = 10
-SPECTRAL_TOKEN_NOISE = 0.6
-SPECTRAL_FRAME_NOISE = 1.0
-EMA_IN_SPECTRUM = 0.7
+SPECTRAL_TOKEN_NOISE = 0.7
+SPECTRAL_FRAME_NOISE = 0.12
+EMA_IN_SPECTRUM = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +143,7 @@ class _Speaker:
         timed = replace(transcript, boundaries=np.cumsum([0, *frames]) * FRAME_S)
         return timed, {name: values.astype(np.float32) for name, values in statics.items()}
 
-    def _pose(self, phones: Ints, stressed: Floats, halves: Ints) -> Floats:
+    def _pose(self, phones: Ints, stressed: Bools, halves: Ints) -> Floats:
         """(frames, channels), in units of each channel's range. Unstressed syllables undershoot."""
         targets = self.targets[phones] * np.where(stressed, 1, 0.8)[:, None, None]
         targets += self.rng.normal(0, TARGET_NOISE, (len(phones), 1, len(CHANNELS)))
@@ -155,7 +155,7 @@ class _Speaker:
         tokens = self.timbre[phones] + self.rng.normal(
             0, SPECTRAL_TOKEN_NOISE, (len(phones), 1, SPECTRAL_FACTORS)
         )
-        timbre = _glide(tokens, halves, 2) + EMA_IN_SPECTRUM * 2 * np.tanh(pose @ self.ema_to_timbre)
+        timbre = _glide(tokens, halves, 2) + EMA_IN_SPECTRUM * np.tanh(pose @ self.ema_to_timbre)
         noise = SPECTRAL_FRAME_NOISE * self.rng.standard_normal((len(pose), LSF_ORDER + 1), np.float32)
         shifts = timbre @ self.timbre_to_lsf + noise[:, :-1]
         # Each frequency stays within its own slot, so they are always in order.
@@ -163,7 +163,7 @@ class _Speaker:
         gain = _glide(self.level[phones].repeat(2), halves, 2)[:, 0] + 0.3 * (timbre[:, 0] + noise[:, -1])
         return np.column_stack([lsf, gain])
 
-    def _pitch(self, phones: Ints, accented: Floats, frames: Ints) -> Floats:
+    def _pitch(self, phones: Ints, accented: Bools, frames: Ints) -> Floats:
         contour = _glide(0.15 * accented + self.rng.normal(0, 0.05, len(phones)), frames, 10)
         falling = np.linspace(np.log(120), np.log(95), len(contour))[:, None]
         log_hz = falling + contour + self.rng.normal(0, 0.005, contour.shape)

@@ -38,7 +38,7 @@ phones:
   "uen": vowel high back round long > alveolar nasal
   "un": vowel high back round long > alveolar nasal
   "uang": vowel high back round open long > velar nasal
-  "ueng": vowel high back round long > velar nasal
+  "ueng": vowel high back round open long > velar nasal
   "ve": vowel high front round long > vowel mid front open
   "van": vowel high front round open long > alveolar nasal
   "vn": vowel high front round long > alveolar nasal

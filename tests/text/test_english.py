@@ -18,7 +18,7 @@ from emaflow.text.words import plain
         ),
         ("J. K. Day left the U.S.A. today", "j. k. day left the u. s. a. today"),
         ("Pens, etc. Then e.g. ink", "pens, et cetera. then for example ink"),
-        ("HPRC & NASA", "h. p. r. c. and nasa"),
+        ("at HPRC & NASA", "at h. p. r. c. and nasa"),
         ("1,234 or 3.05 or -2", "one thousand two hundred thirty four or three point zero five or minus two"),
         ("$1.50, £0.01, $2 million", "one dollar fifty cents, one penny, two million dollars"),
         ("In 1999, 21st, the 1980s.", "in nineteen ninety nine, twenty first, the nineteen eighties."),

@@ -107,6 +107,7 @@ def test_english_finds_upper_case_phones_with_their_stress():
     transcript = FrontEnd().read("above city tea").transcript()
     assert centres(inventory, transcript) == "sp AH0 B AH1 V S IY1 T IY0 T IY1 sp"
     assert inventory.substitutes(transcript.phones) == {"ih": "IY1"}
+    assert inventory_of("sp AA1 sp").substitutes(["AA2", "aa"]) == {"AA2": "AA1"}
     require_known(inventory, transcript, FrontEnd())
 
 

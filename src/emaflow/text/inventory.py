@@ -72,7 +72,13 @@ class Inventory:
     def substitutes(self, phones: Iterable[str]) -> dict[str, str]:
         """What replaces each unseen phone. Other spellings of seen phones and silences are left out."""
         unseen = sorted(set(phones).difference(self.phones, SILENCES if self.opening else ()))
-        return {phone: self._stand_in(phone) for phone in unseen if not self._spellings(phone)}
+        stand_ins = {phone: self._stand_in(phone) for phone in unseen}
+        return {phone: other for phone, other in stand_ins.items() if not self._is_spelling(phone, other)}
+
+    def _is_spelling(self, phone: str, seen: str) -> bool:
+        if self.phone_set is None or seen not in self._spellings(phone):
+            return False
+        return len({self.phone_set.digit(phone), self.phone_set.digit(seen)} - {""}) < 2
 
     def _stand_in(self, phone: str, stressed: bool = True, inside: bool = False) -> str:
         if phone in SILENCES:

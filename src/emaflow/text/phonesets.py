@@ -100,9 +100,8 @@ def phone_set_for(phones: Iterable[str], name: str = "auto") -> PhoneSet | None:
 @cache
 def load_phone_set(name: str) -> PhoneSet:
     document = _read(f"{name}.yaml")
-    return PhoneSet(
-        name, types=_shared()["types"], **document | {"targetless": tuple(document["targetless"])}
-    )
+    targetless = tuple(document.pop("targetless"))
+    return PhoneSet(name, targetless=targetless, types=_shared()["types"], **document)
 
 
 @cache

@@ -97,7 +97,7 @@ def _words(word: str, lexicon: Container[str], shouted: bool) -> list[str]:
         return [f"{letters}."]
     initials = _INITIALISM.fullmatch(unquoted)
     if initials and not shouted and (initials[1] == "US" or not look_up(initials[1].lower())):
-        *first, last = initials[1].lower()
+        *first, last = list(initials[1].lower())
         return [*(f"{letter}." for letter in first), f"{last}'s" if initials[2] else f"{last}."]
     return [letters]
 
