@@ -60,8 +60,9 @@ def _speech_power(chunks: Floats) -> float:
 
 
 def _room_noise(chunks: Floats) -> Floats:
-    """One period, about 2 s, of steady noise with the spectrum of the quietest tenth of the chunks."""
-    quietest = np.argsort(np.einsum("ij,ij->i", chunks, chunks))[: len(chunks) // 10 + 1]
+    """One period, about 2 s, of steady noise with the spectrum of the quietest chunks."""
+    energies = np.einsum("ij,ij->i", chunks, chunks)
+    quietest = energies <= 2 * np.percentile(energies, 5)
     window, period = np.hanning(_CHUNK), 2**15
     power = (np.abs(np.fft.rfft(chunks[quietest] * window)) ** 2).mean(axis=0) / (window @ window)
     # A tightly cut recording has no silence to copy: its quietest part is speech.

@@ -16,6 +16,7 @@ with warnings.catch_warnings():
 
 _HOP = 80
 _BLOCK, _MARGIN = 1500, 20  # frames; with its margins, a block just fits one of DIO's FFT sizes
+_DECIMATION = 4
 _FFT = 512
 # CheapTrick takes a lower F0 as unvoiced, since three periods would not fit its FFT.
 _LOWEST_ENVELOPE_F0 = 3 * RATE_HZ / (_FFT - 3) + 0.1
@@ -46,20 +47,24 @@ def loud_enough_for_voice(samples: Floats) -> Bools:
 def _analyse(block: Floats) -> tuple[Floats, Floats]:
     """F0 in Hz (0 where unvoiced) and the envelope, for the frames between the margins."""
     inner = slice(_MARGIN, len(block) // _HOP - _MARGIN)
-    f0, times = pyworld.dio(_without_hum(block), RATE_HZ, frame_period=1000 * _HOP / RATE_HZ, speed=4)
+    f0, times = pyworld.dio(_low_harmonics(block), RATE_HZ // _DECIMATION, frame_period=1000 * _HOP / RATE_HZ)
     f0 = f0[inner] * loud_enough_for_voice(block)[inner]
     raised = np.where(f0 > 0, np.maximum(f0, _LOWEST_ENVELOPE_F0), 0.0)
     return f0, pyworld.cheaptrick(block, raised, times[inner], RATE_HZ, fft_size=_FFT)
 
 
-def _without_hum(block: Floats) -> Floats:
-    """Drop each frame's bins below its lowest strong one: DIO follows the lowest tone, however faint."""
+def _low_harmonics(block: Floats) -> Floats:
+    """What DIO is given: the band below 2 kHz, less whatever lies under each frame's first strong bin.
+
+    DIO follows the lowest tone however faint, be it mains hum or an alias from its own decimation.
+    """
     size, hop = 8 * _HOP, 2 * _HOP
     window = np.hanning(size + 1)[:-1]
-    spectra = np.fft.rfft(sliding_window_view(np.pad(block, size), size)[::hop] * window)
-    strong = 2 * np.abs(spectra / window.sum()) ** 2 > _FAINTEST_HARMONIC
+    frames = sliding_window_view(np.pad(block, size), size)[::hop]
+    spectra = np.fft.rfft(frames * window / window.sum())[:, : size // (2 * _DECIMATION) + 1]
+    strong = 2 * np.abs(spectra) ** 2 > _FAINTEST_HARMONIC
     # One bin more is kept, for the skirt of the fundamental.
     spectra[:, :-1] *= np.logical_or.accumulate(strong, axis=1)[:, 1:]
-    parts = (np.fft.irfft(spectra) * window / 1.5).reshape(len(spectra), 4, hop)
-    joined = sum(parts[3 - part : len(parts) - part, part] for part in range(4))
-    return np.ravel(joined)[hop : hop + len(block)]
+    quarters = (np.fft.irfft(spectra, norm="forward") * window[::_DECIMATION]).reshape(len(frames), 4, -1)
+    overlapped = sum(quarters[4 - quarter : len(frames) - quarter, quarter] for quarter in range(4))
+    return np.ravel(overlapped)[: len(block) // _DECIMATION]
