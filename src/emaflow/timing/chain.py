@@ -77,7 +77,9 @@ def posterior(chain: Chain, scores: Floats, done: int | None = None) -> Posterio
     starts[done:, -1] = ends / ends.sum()
     durations, skips = np.zeros((2, segments))
     steps = np.zeros_like(sums)
-    _backward(sums, chain.units, chain.lengths, chain.stretch, reached, filled, starts, durations, skips, steps)
+    _backward(
+        sums, chain.units, chain.lengths, chain.stretch, reached, filled, starts, durations, skips, steps
+    )
     return Posterior(starts, durations, skips, steps.cumsum(axis=2)[:, :, :-1])
 
 
@@ -88,8 +90,10 @@ def _log_add(a: float, b: float) -> float:
 
 
 @kernel
-def _forward(sums: Floats, units: Ints, lengths: Floats, stretch: Floats, reached: Floats, filled: Floats) -> None:
-    """reached[n, t] weighs the paths that start segment n at t; filled[n, t] those that end it there unskipped."""
+def _forward(
+    sums: Floats, units: Ints, lengths: Floats, stretch: Floats, reached: Floats, filled: Floats
+) -> None:
+    """reached[n, t] weighs the paths that start segment n at t; filled[n, t] those that end it, unskipped."""
     points = sums.shape[2]
     terms, peaks, totals = np.empty((lengths.shape[1], points)), np.empty(points), np.empty(points)
     reached[0, 0] = 0.0
@@ -113,11 +117,10 @@ def _forward(sums: Floats, units: Ints, lengths: Floats, stretch: Floats, reache
                 for s in range(points - d):
                     total[s] += _exp_of_negative(term[s] - peak[s])
         for t in range(points):
-            if peaks[t] > _NEVER / 2:
+            if t > 0:
                 stretched = filled[n, t - 1] + stretch[n] + third[t] - third[t - 1]
-                filled[n, t] = _log_add(peaks[t] + np.log(totals[t]) + third[t], stretched)
-            elif t > 0:
-                filled[n, t] = filled[n, t - 1] + stretch[n] + third[t] - third[t - 1]
+                fresh = peaks[t] + third[t] + (np.log(totals[t]) if totals[t] > 1 else 0.0)
+                filled[n, t] = _log_add(fresh, stretched)
             reached[n + 1, t] = _log_add(filled[n, t], reached[n, t] + lengths[n, 0])
 
 

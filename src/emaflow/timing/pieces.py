@@ -1,42 +1,67 @@
 """A long recording is aligned in pieces, so that time and memory grow only with its length."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from emaflow.arrays import Floats
 from emaflow.timing.chain import Chain, Posterior, posterior
+from emaflow.timing.sounds import Sounds
 
 _WINDOW = 1200  # frames
 
 
-def piecewise(
-    chain: Chain, frames: int, score: Callable[[slice], Floats]
-) -> Iterator[tuple[slice, slice, Posterior]]:
-    """Yield the segments, the frames and the posterior of each piece. Pieces may share a long segment.
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """Means over all alignments.
 
-    Args:
-        score: Gives the scores of a span of frames.
+    Attributes:
+        durations: (segments,), in frames.
+        skips: (segments,), the probability of being left out.
+        sums: (units, PARTS, FEATURES), of the frames that each part takes.
     """
-    needed = np.append(chain.shortest[::-1].cumsum()[::-1], 0)  # frames, from each segment to the end
+
+    durations: Floats
+    skips: Floats
+    sums: Floats
+
+
+def expect(chain: Chain, sounds: Sounds, features: Floats, trust: float) -> Expectation:
+    """Align a chain to frames that are enough for it."""
+    durations, skips = np.zeros(len(chain.units)), np.ones(len(chain.units))
+    sums = np.zeros_like(sounds.weights)
+    for segments, frames in _pieces(chain, sounds, features, trust):
+        piece = posterior(chain[segments], sounds.scores(features[frames], trust))
+        durations[segments] += piece.durations
+        skips[segments] *= piece.skips
+        sums += piece.occupancy @ features[frames]
+    return Expectation(durations, skips, sums)
+
+
+def _pieces(chain: Chain, sounds: Sounds, features: Floats, trust: float) -> Iterator[tuple[slice, slice]]:
+    """The segments and the frames of each piece. A long segment may end one piece and begin the next."""
+    least = np.append(0, chain.shortest.cumsum())  # the frames needed before each segment
     first = start = 0
-    while frames - start > _WINDOW:
-        scores = score(slice(start, start + _WINDOW))
-        ahead = slice(first, int(np.searchsorted(-needed, _WINDOW - needed[first], "right")))
-        done = int(np.searchsorted(-needed[first:], start + _WINDOW - frames))
-        ended, begun, cut = _cut(posterior(chain[ahead], scores, done), len(chain.units) - first)
-        segments = slice(first, first + ended)
-        yield segments, slice(start, start + cut), posterior(chain[segments], scores[:, :, :cut])
+    while (beyond := len(features) - start - _WINDOW) > 0:
+        # The window may end after any segment that it can reach, if the rest still fit beyond it.
+        reach = int(np.searchsorted(least, least[first] + _WINDOW, "right"))
+        done = max(int(np.searchsorted(least, least[-1] - beyond)) - first, 0)
+        scores = sounds.scores(features[start : start + _WINDOW], trust)
+        ended, begun, cut = _cut(posterior(chain[first:reach], scores, done))
+        yield slice(first, first + ended), slice(start, start + cut)
         first, start = first + begun, start + cut
-    yield slice(first, None), slice(start, frames), posterior(chain[first:], score(slice(start, frames)))
+    yield slice(first, None), slice(start, None)
 
 
-def _cut(window: Posterior, segments_left: int) -> tuple[int, int, int]:
-    """The number of segments before a cut in the window's middle, the first one after it, and its frame."""
+def _cut(window: Posterior) -> tuple[int, int, int]:
+    """Cut at the surest boundary in the window's middle, or else inside the segment that spans it.
+
+    Returns the number of segments before the cut, the first segment after it, and its frame.
+    """
     earliest, latest = _WINDOW // 3, 3 * _WINDOW // 4
-    # Some phone must be left to fill the later frames: the last segment may be a pause that cannot.
-    middle = window.starts[: segments_left - 1, earliest:latest]
-    if middle.size and middle.max() > 0.05:
+    middle = window.starts[:, earliest:latest]
+    if middle.max() > 0.01:
         segment, frame = np.unravel_index(middle.argmax(), middle.shape)
         return int(segment), int(segment), earliest + int(frame)
     spanning = int(np.searchsorted(window.durations.cumsum(), _WINDOW // 2))

@@ -1,4 +1,8 @@
-"""Finding phone times with acoustic monophones and a prior on each phone's length."""
+"""Phone times from acoustic monophones and a prior on each phone's length.
+
+On a small corpus, plain HMMs let some phones swell and squeeze the others. Against that, the model has few
+parameters, the sound is trusted little (and at first hardly at all), and times are posterior means.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,24 +10,31 @@ from functools import partial
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Ints, Singles
+from emaflow.arrays import Floats, Ints, Singles
+from emaflow.features.streams import FEATURE_SETS
 from emaflow.parallel import ordered_map
-from emaflow.timing.chain import PARTS, Chain
-from emaflow.timing.pieces import piecewise
-from emaflow.timing.sounds import ANY_SPEECH, FIRST_PHONE, SILENCE, Sounds, describe, fit_sounds, loud
+from emaflow.timing.chain import PARTS
+from emaflow.timing.lengths import SHORTEST, Lengths, fit_lengths
+from emaflow.timing.pieces import Expectation, expect
+from emaflow.timing.sounds import (
+    ANY_SPEECH,
+    FEATURES,
+    FIRST_PHONE,
+    SILENCE,
+    Sounds,
+    describe,
+    fit_sounds,
+    loud,
+)
 from emaflow.transcript import SILENCES, Transcript
 
-FRAME_S = 0.01
-SHORTEST = 3  # frames
-
-_TRUST = 0.25
-_SCHEDULE = (0.05, 0.05, 0.07, 0.07, 0.1, 0.1, 0.15, 0.15, 0.2, 0.25)
-_SPREAD = 0.35
-_STRETCH = -3.0
-_SHORTEST_PAUSE = 10
-_SLOT_NATS, _STRAY_NATS = -4.0, -10.0
-_PRIOR_PHONES = 10.0
-_SHARE = 0.5
+_FRAME_S = FEATURE_SETS["mfcc"].frame_s
+_TRUST = 0.2
+_WARM_UP = np.geomspace(0.05, _TRUST, 14)[:-1]  # the trust of each early pass
+_WARM_UP_FRAMES = 30_000  # the early passes need no more of a corpus than this
+_FULL_PASSES = 3
+# Outside the slots a pause is allowed too, at a high price, lest a long one drag phones into it.
+_SLOT_NATS, _STRAY_NATS = 6.0, 25.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +53,12 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Timing:
-    """Where the phones are.
+    """Where the phones are. Each segment lasts at least 30 ms.
 
     Attributes:
         pauses: The slots in which a pause was found, rising.
-        boundaries: (phones + pauses + 1,), in seconds, from 0 to the last frame's centre.
+        boundaries: (phones + pauses + 1,), in seconds, from 0 to the last frame's centre, which is less
+            than 10 ms before the audio's end.
     """
 
     pauses: tuple[int, ...]
@@ -55,32 +67,41 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class PhoneTimer:
+    """A speaker's monophones. `phones` are the units from `FIRST_PHONE` on; any other is just speech."""
+
     phones: tuple[str, ...]
     sounds: Sounds
-    log_lengths: Floats
-    final_lengthening: float
+    lengths: Lengths
 
     def align(self, example: Example) -> Timing | None:
+        """Time the phones, ignoring any times that they have. None if the audio is too short for them."""
         if not _fits(example):
             return None
         features = describe(example.mfcc)
-        units, pause = _layout(self.phones, example)
-        durations, skips, _ = _expect(self, features, units, pause, loud(example.mfcc[:, -1]).sum(), _TRUST)
-        keep = skips < 0.5
-        if SHORTEST * keep.sum() > len(features):
-            keep = pause == 0
-        speech = durations[units != SILENCE].sum()
-        durations, _, _ = _expect(self, features, units[keep], np.zeros(keep.sum()), speech, _TRUST)
-        durations = SHORTEST + np.maximum(durations - SHORTEST, 0)
-        bounds = np.append(0, durations.cumsum())
-        bounds[-1] = len(features)
-        pause = pause[keep]
-        stray = np.flatnonzero(pause == _STRAY_NATS)
-        for n in stray:
-            share = 0 if n == 0 else 1 if n == len(pause) - 1 else _SHARE
-            bounds[n] = bounds[n + 1] = bounds[n] + share * durations[n]
-        found = (pause == 0).cumsum()[pause == _SLOT_NATS]
-        return Timing(tuple(found.tolist()), np.delete(bounds, stray) * FRAME_S)
+        units, pause_nats, first = _first_look(self, example, features, _TRUST)
+        # Settle the pauses and the pace, and look again.
+        kept = first.skips < 0.5
+        if SHORTEST * kept.sum() > len(features):
+            kept = pause_nats == 0
+        speech_frames = first.durations[units != SILENCE].sum()
+        chain = self.lengths.chain(units[kept], np.zeros(kept.sum()), speech_frames)
+        return _timing(
+            expect(chain, self.sounds, features, _TRUST).durations, pause_nats[kept], len(features)
+        )
+
+
+def train_timer(examples: Sequence[Example], threads: int = 1) -> PhoneTimer:
+    """Learn from the times of timed examples, and from the others by EM. Those that cannot fit are unused."""
+    examples = [example for example in examples if _fits(example)]
+    phones = tuple(sorted({phone for example in examples for phone in example.transcript.phones} - SILENCES))
+    timer = _fit(phones, None, examples, 0.0, threads)
+    if any(example.transcript.boundaries is None for example in examples):
+        stride = max(sum(len(example.mfcc) for example in examples) // _WARM_UP_FRAMES, 1)
+        for trust in _WARM_UP:
+            timer = _fit(phones, timer, examples[::stride], trust, threads)
+        for _ in range(_FULL_PASSES):
+            timer = _fit(phones, timer, examples, _TRUST, threads)
+    return timer
 
 
 def _fits(example: Example) -> bool:
@@ -92,76 +113,71 @@ def _units(phones: Sequence[str], transcript: Transcript) -> Ints:
     return np.array([known.get(phone, ANY_SPEECH) for phone in transcript.phones])
 
 
-def _layout(phones: Sequence[str], example: Example) -> tuple[Ints, Floats]:
-    units = _units(phones, example.transcript)
+def _first_look(
+    timer: PhoneTimer, example: Example, features: Floats, trust: float
+) -> tuple[Ints, Floats, Expectation]:
+    """Align with an optional pause wherever no silence is marked. Also gives the units and prices."""
+    units = _units(timer.phones, example.transcript)
     speech = np.pad(units != SILENCE, 1, constant_values=True)
     gaps = np.flatnonzero(speech[:-1] & speech[1:])
-    weights = np.where(np.isin(gaps, example.pause_slots), _SLOT_NATS, _STRAY_NATS)
-    return np.insert(units, gaps, SILENCE), np.insert(np.zeros(len(units)), gaps, weights)
+    prices = np.where(np.isin(gaps, example.pause_slots), _SLOT_NATS, _STRAY_NATS)
+    units, pause_nats = np.insert(units, gaps, SILENCE), np.insert(np.zeros(len(units)), gaps, prices)
+    chain = timer.lengths.chain(units, pause_nats, loud(features).sum())
+    return units, pause_nats, expect(chain, timer.sounds, features, trust)
 
 
-def _final(units: Ints, sure: Bools) -> Bools:
-    return np.append((units == SILENCE)[1:] & sure[1:], False)
+def _timing(durations: Floats, pause_nats: Floats, frames: int) -> Timing:
+    spare = np.maximum(durations - SHORTEST, 1e-9)  # rescaled, to undo rounding
+    bounds = np.append(0, np.cumsum(SHORTEST + spare * (frames - SHORTEST * len(spare)) / spare.sum()))
+    bounds[-1] = frames
+    # The neighbours of a pause outside the slots share it.
+    strays = np.flatnonzero(pause_nats == _STRAY_NATS)
+    for n in strays:
+        middle = 0 if n == 0 else frames if n == len(spare) - 1 else bounds[n : n + 2].mean()
+        bounds[n : n + 2] = middle
+    pauses = np.cumsum(pause_nats == 0)[pause_nats == _SLOT_NATS]
+    return Timing(tuple(pauses.tolist()), np.delete(bounds, strays) * _FRAME_S)
 
 
-def _expect(
-    timer: PhoneTimer, features: Floats, units: Ints, pause: Floats, speech_frames: float, trust: float
-) -> tuple[Floats, Floats, Floats]:
-    speech = units != SILENCE
-    typical = (timer.log_lengths[units] + timer.final_lengthening * _final(units, pause == 0))[speech]
-    if speech.any():
-        typical += np.log(max(speech_frames, 1) / np.exp(typical + _SPREAD**2 / 2).sum())
-    d = np.log(np.arange(SHORTEST, 61))
-    z = (d - np.clip(typical, d[0], d[-1])[:, None]) / _SPREAD
-    lengths = np.full((len(units), 61), -np.inf)
-    lengths[speech, SHORTEST:] = np.where(z < 3.5, -0.5 * z**2 - d - np.log(_SPREAD * 2.5066), -np.inf)
-    lengths[~speech & (pause == 0), SHORTEST] = 0
-    lengths[pause < 0, 0] = 0
-    lengths[pause < 0, _SHORTEST_PAUSE] = pause[pause < 0]
-    chain = Chain(units, lengths, np.where(speech, _STRETCH, 0.0))
-    durations, skips = np.zeros(len(units)), np.ones(len(units))
-    sums = np.zeros_like(timer.sounds.weights)
-    for segments, frames, piece in piecewise(chain, len(features), lambda span: timer.sounds.scores(features[span], trust)):
-        durations[segments] += piece.durations
-        skips[segments] *= piece.skips
-        sums += piece.occupancy @ features[frames]
-    return durations, skips, sums
+def _fit(
+    phones: tuple[str, ...], timer: PhoneTimer | None, examples: Sequence[Example], trust: float, threads: int
+) -> PhoneTimer:
+    """One pass. With no timer yet, untimed examples teach only speech from silence."""
+    sums, scatter = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES)), np.zeros((FEATURES, FEATURES))
+    utterances = []
+    for seen in ordered_map(partial(_observe, phones, timer, trust), examples, threads):
+        sums += seen.sums
+        scatter += seen.scatter
+        utterances.append((seen.units, seen.durations))
+    return PhoneTimer(phones, fit_sounds(sums, scatter), fit_lengths(utterances, len(sums)))
 
 
-def _observe(timer: PhoneTimer | None, phones: Sequence[str], trust: float, example: Example) -> tuple:
-    features = describe(example.mfcc)
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """What one example tells `fit_sounds` and `fit_lengths`."""
+
+    sums: Floats
+    scatter: Floats
+    units: Ints
+    durations: Floats
+
+
+def _observe(phones: tuple[str, ...], timer: PhoneTimer | None, trust: float, example: Example) -> _Seen:
+    features, times = describe(example.mfcc), example.transcript.boundaries
+    if times is None and timer is not None:
+        units, _, expected = _first_look(timer, example, features, trust)
+        kept = expected.skips < 0.5
+        return _Seen(expected.sums, features.T @ features, units[kept], expected.durations[kept])
+
     units = _units(phones, example.transcript)
-    sums = np.zeros((FIRST_PHONE + len(phones), PARTS, features.shape[1]))
-    if (times := example.transcript.boundaries) is not None:
-        place = np.interp((np.arange(len(features)) + 0.5) * FRAME_S, times, np.arange(len(times)), -1, -1)
-        features = features[place >= 0]
-        segment, part = np.divmod(np.minimum((PARTS * place[place >= 0]).astype(int), PARTS * len(units) - 1), PARTS)
-        np.add.at(sums, (units[segment], part), features)
-        durations, sure = np.diff(times) / FRAME_S, np.ones(len(units), bool)
-    elif timer is None:
-        np.add.at(sums[:, 0], np.where(loud(example.mfcc[:, -1])[1:], ANY_SPEECH, SILENCE), features)
-        durations, sure = np.ones(len(units)), np.ones(len(units), bool)
-    else:
-        units, pause = _layout(phones, example)
-        durations, skips, sums = _expect(timer, features, units, pause, loud(example.mfcc[:, -1]).sum(), trust)
-        sure = skips < 0.5
-    speech = units != SILENCE
-    logs = np.log(np.maximum(durations[speech], 1))
-    return sums, features.T @ features, units[speech], _final(units, sure)[speech], logs - logs.sum() / max(len(logs), 1)
+    sums = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES))
+    if times is None:
+        np.add.at(sums[:, 0], np.where(loud(features), ANY_SPEECH, SILENCE), features)
+        return _Seen(sums, features.T @ features, units[:0], np.zeros(0))
 
-
-def train_timer(examples: Sequence[Example], threads: int = 1) -> PhoneTimer:
-    examples = [example for example in examples if _fits(example)]
-    phones = tuple(sorted({phone for example in examples for phone in example.transcript.phones} - SILENCES))
-    untimed = any(example.transcript.boundaries is None for example in examples)
-    timer = None
-    for trust in (0.0, *_SCHEDULE) if untimed else (0.0,):
-        sums, scatter, units, final, logs = zip(*ordered_map(partial(_observe, timer, phones, trust), examples, threads))
-        units, final, logs = map(np.concatenate, (units, final, logs))
-        size = FIRST_PHONE + len(phones)
-        lengthening = 0.0
-        for _ in range(3):
-            lengths = np.bincount(units, logs - lengthening * final, size) / (np.bincount(units, minlength=size) + _PRIOR_PHONES)
-            lengthening = (logs - lengths[units])[final].sum() / (final.sum() + _PRIOR_PHONES)
-        timer = PhoneTimer(phones, fit_sounds(sum(sums), sum(scatter)), lengths, float(lengthening))
-    return timer
+    centres = (np.arange(len(features)) + 0.5) * _FRAME_S
+    parts = (PARTS * np.interp(centres, times, np.arange(len(times)), left=len(units))).astype(int)
+    labelled = parts < PARTS * len(units)
+    features, parts = features[labelled], parts[labelled]
+    np.add.at(sums, (units[parts // PARTS], parts % PARTS), features)
+    return _Seen(sums, features.T @ features, units, np.diff(times) / _FRAME_S)
