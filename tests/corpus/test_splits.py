@@ -106,6 +106,13 @@ def test_a_sensor_that_moves_partway_is_reported_with_the_place(demo):
     assert drift.cause.startswith("T2 ") and "sim_0041" in drift.cause
 
 
+def test_a_slow_drift_is_reported(demo):
+    for index, name in enumerate(demo.recordings):
+        demo = shifted(demo, [name], "LL_x", index / 20)
+    [fold] = make_folds(demo, Split())
+    assert [finding.cause[:3] for finding in fold.findings if finding.kind == "drift"] == ["LL "]
+
+
 def test_sentences_are_linked_by_any_chain_of_marks():
     marks = {"a": [1], "b": [2], "c": [3], "d": [2, 4], "e": [4, 1], "f": []}
     assert sentences_of(marks) == {"a": "a", "b": "a", "c": "c", "d": "a", "e": "a", "f": "f"}

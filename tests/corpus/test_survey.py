@@ -70,6 +70,12 @@ def test_every_fault_is_named_at_once_and_only_those_recordings_are_left_out(fol
         ("track", adding(np.s_[:, 4], 10), "displaced", "T1 sits"),
         ("track", adding(np.s_[:, 9], 7), "displaced", "UL sits"),
         ("track", lambda p: setting(np.s_[:], p / 10)(p), "units", "mm is usual"),
+        (
+            "track",
+            lambda p: setting(np.s_[200:300, 4:6], p[199, 4:6])(p),
+            "dropout",
+            "T1 is missing for 0.50 s",
+        ),
         ("track", adding(np.s_[:], 15), "displaced", "LL sits"),
         ("track", adding(np.s_[600:, 2], 10), "jump", "T2 jumps by 10 mm at 3.00 s"),
         ("track", lambda p: setting(np.s_[:, 4:6], p[:, 4:6].mean(axis=0))(p), "detached", "T1 moves by"),

@@ -55,7 +55,7 @@ def describe(findings: Sequence[Finding]) -> str:
                 groups[finding.kind, finding.remedy].append(finding)
         if groups:
             lines += [title, *(line for group in groups.values() for line in _group(group)), ""]
-    counts = Counter(finding.severity for finding in findings)
+    counts: Counter[str] = Counter(finding.severity for finding in findings)
     counts["exclusion"] = len({finding.id for finding in findings if finding.severity == "exclusion"})
     totals = [f"{counts[severity]} {severity}{'s' * (counts[severity] != 1)}" for severity in SEVERITIES]
     return "\n".join([*lines, f"{', '.join(totals)}."])
@@ -75,10 +75,10 @@ def require_trainable(findings: Sequence[Finding]) -> None:
 def _group(findings: list[Finding]) -> list[str]:
     first = findings[0]
     limit = SHOWN[first.severity]
-    shown = findings[:limit]
     lines = [f"  {first.kind}" + f" ({len(findings)})" * (len(findings) > 1)]
     lines += [
-        f"    {finding.id}: {finding.cause}" if finding.id else f"    {finding.cause}" for finding in shown
+        f"    {finding.id}: {finding.cause}" if finding.id else f"    {finding.cause}"
+        for finding in findings[:limit]
     ]
     if len(findings) > limit:
         lines.append(f"    and {len(findings) - limit} more, which `emaflow check --out FILE.tsv` lists")

@@ -7,7 +7,7 @@ import numpy as np
 from emaflow.arrays import Bools, Singles
 from emaflow.corpus.cleaning import track_end_s
 from emaflow.corpus.findings import Findings
-from emaflow.corpus.gaps import MAX_GAP_S, gaps_of, sensors_of
+from emaflow.corpus.gaps import MAX_GAP_S, gaps_of, runs_of, sensors_of
 from emaflow.formats.audio import LEVEL_STEP_S, SPEECH_RATE_HZ, Audio, levels_db, missing_bandwidth, swing_db
 from emaflow.track import Track
 from emaflow.transcript import Transcript
@@ -119,8 +119,7 @@ def _clipped_runs(samples: Singles) -> int:
     peak = np.abs(samples).max()
     if peak < 0.1:  # a quiet file has so few levels that its samples repeat
         return 0
-    edges = np.flatnonzero(np.diff(np.abs(samples) >= peak * (1 - 1e-4), prepend=False, append=False))
-    runs = int((edges[1::2] - edges[::2] >= CLIPPED_RUN).sum())
+    runs = int((np.diff(runs_of(np.abs(samples) >= peak * (1 - 1e-4))) >= CLIPPED_RUN).sum())
     return runs if runs > 1 else 0
 
 

@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.arrays import Bools, Floats, Ints
 from emaflow.track import Track
 
 MAX_GAP_S = 0.1
 DROPPED_STEPS = 2.5
+FROZEN_S = 0.3
+MOVING_MM = 3.0
 
 
 def with_gaps_marked(track: Track) -> Track:
     """Put NaN wherever a midsagittal sensor was not measured.
 
-    That is where either axis is missing, where both are exactly 0, and where the times skip several frames.
+    That is where either axis is missing, where both are exactly 0 or frozen, and where the times skip frames.
     """
     pairs = by_sensor(track).copy()
     pairs[np.isnan(pairs).any(axis=2) | (pairs == 0).all(axis=2)] = np.nan
+    pairs[_frozen(track.times, pairs)] = np.nan
     steps = np.diff(track.times)
     step = np.median(steps)
     holes = np.flatnonzero(steps > DROPPED_STEPS * step)
@@ -37,5 +40,25 @@ def sensors_of(channels: tuple[str, ...]) -> list[str]:
 
 def gaps_of(times: Floats, column: Floats) -> Floats:
     """(gaps, 2): the start and end in seconds of each run of NaN."""
-    edges = np.flatnonzero(np.diff(np.isnan(column), prepend=False, append=False))
-    return np.append(times, 2 * times[-1] - times[-2])[edges].reshape(-1, 2)
+    return np.append(times, 2 * times[-1] - times[-2])[runs_of(np.isnan(column))]
+
+
+def runs_of(marked: Bools) -> Ints:
+    """(runs, 2): the first index of each run of True, and the one after its last."""
+    return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _frozen(times: Floats, pairs: Floats) -> Bools:
+    """(frames, sensors): where a lively sensor repeats one reading while another moves."""
+    frozen = np.zeros(pairs.shape[:2], bool)
+    for sensor, repeats in enumerate((pairs[1:] == pairs[:-1]).all(axis=2).T):
+        runs = runs_of(repeats)
+        for first, last in runs[np.diff(times[runs])[:, 0] > FROZEN_S]:
+            if min(_reach(pairs[first:last]), _reach(pairs[:, sensor])) > MOVING_MM:
+                frozen[first + 1 : last + 1, sensor] = True
+    return frozen
+
+
+def _reach(positions: Floats) -> float:
+    """The widest range of any coordinate over time."""
+    return float(np.fmax.reduce(np.fmax.reduce(positions) - np.fmin.reduce(positions), axis=None))

@@ -38,6 +38,7 @@ class Recording:
         sentence: Equal for repetitions of a sentence.
         audio_channel: The channel that holds the speech, counted from 1.
         ema: The file that the track comes from.
+        labels: The file that the transcript comes from.
     """
 
     id: str
@@ -49,6 +50,7 @@ class Recording:
     sentence: str
     audio_channel: int = 1
     ema: Path | None = None
+    labels: Path | None = None
 
     def samples(self) -> Floats:
         """The whole audio file, mono, at `emaflow.formats.audio.SPEECH_RATE_HZ`."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -27,12 +28,13 @@ def screen(
     train = _without_test_sentences(corpus, train, held_out, each)
     if train:
         norms = Norms(corpus.channels, [habits[name] for name in train])
-        norms.check_still(overall)
-        norms.check_drift(overall, train)
+        folders = [path.parent for name in train if (path := corpus.recordings[name].ema)]
+        norms.check_still(overall, *folders)
+        norms.check_drift(overall, train, *folders)
         faults = {name: norms.faults(habits[name]) for name in each if name in habits}
-        for name, found in faults.items():
+        for name, causes in faults.items():
             path = corpus.recordings[name].ema or corpus.recordings[name].audio
-            report_faults(each[name], found, "note" if name in held_out else "exclusion", path)
+            report_faults(each[name], causes, "note" if name in held_out else "exclusion", path)
         train = [name for name in train if not faults[name]]
     if damaged := [name for name in held_out if name in excluded]:
         cause = f"these have faults, and are tested all the same: {some(damaged, 20)}"
@@ -49,19 +51,17 @@ def check_coverage(corpus: Corpus, train: Sequence[str], test: Sequence[str]) ->
         cause = f"the training set is small: {len(train)} recordings, {minutes:.1f} minutes"
         findings.add("note", "small", cause, "Expect larger errors. A few hundred sentences train well.")
     counts = _phone_counts(corpus, train)
-    if rare := [f"{phone} ({count})" for phone, count in sorted(counts.items()) if count < RARE_PHONE]:
-        cause = f"phones with fewer than {RARE_PHONE} tokens in training: {some(rare, 30)}"
-        findings.add(
-            "note",
-            "rare-phone",
-            cause,
-            "Check their spelling, merge them with similar phones, or record more.",
+    if rare := sorted(phone for phone, count in counts.items() if count < RARE_PHONE):
+        listing = some([f"{phone} ({counts[phone]})" for phone in rare], 30)
+        cause = f"phones with fewer than {RARE_PHONE} tokens in training: {listing}"
+        remedy = "Check their spelling, merge them with similar phones, or record more."
+        findings.add("note", "rare-phone", cause, remedy, *_files_with(corpus, train, set(rare)))
+    if counts and (unseen := _phone_counts(corpus, test).keys() - counts.keys()):
+        cause = (
+            f"test phones that training lacks, for which similar phones stand in: {some(sorted(unseen), 30)}"
         )
-    if counts and (unseen := sorted(_phone_counts(corpus, test).keys() - counts.keys())):
-        cause = f"test phones that training lacks, for which similar phones stand in: {some(unseen, 30)}"
-        findings.add(
-            "note", "unseen-phone", cause, "Check their spelling, or train on sentences that have them."
-        )
+        remedy = "Check their spelling, or train on sentences that have them."
+        findings.add("note", "unseen-phone", cause, remedy, *_files_with(corpus, test, unseen))
     return findings.found
 
 
@@ -74,6 +74,13 @@ def _phone_counts(corpus: Corpus, ids: Sequence[str]) -> Counter[str]:
     return Counter(
         phone for transcript in transcripts for phone in transcript.phones if phone not in SILENCES
     )
+
+
+def _files_with(corpus: Corpus, ids: Sequence[str], phones: set[str]) -> list[Path]:
+    recordings = map(corpus.recordings.__getitem__, ids)
+    return [
+        r.labels for r in recordings if r.labels and r.transcript and phones.intersection(r.transcript.phones)
+    ]
 
 
 def _without_test_sentences(

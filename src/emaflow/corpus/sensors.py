@@ -20,7 +20,7 @@ OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS = 10.0, 6.0
 JUMP_MM, JUMP_RATIO = 7.0, 5.0
 STUCK_RATIO, WILD_RATIO = 0.1, 4.0
 STILL_MM = 0.5
-DRIFT_MM, DRIFT_SDS = 2.5, 1.5
+DRIFT_MM, DRIFT_ERRORS = 2.0, 5.0
 UNIT_RATIO = 6.0
 RIDGE_MM = 0.5
 REGLUED = (
@@ -101,7 +101,7 @@ class Norms:
             causes["displaced"] = displaced
         return {kind: "; ".join(parts) for kind, parts in causes.items()}
 
-    def check_still(self, findings: Findings) -> None:
+    def check_still(self, findings: Findings, *files: Path) -> None:
         for sensor, movement in zip(self.sensors, self._movement, strict=True):
             if movement < STILL_MM:
                 others = ", ".join(other for other in self.sensors if other != sensor)
@@ -110,9 +110,9 @@ class Norms:
                     "An upper lip can be this still. If it is faulty or a reference sensor, "
                     f"drop it from corpus.sensors, which leaves [{others}]."
                 )
-                findings.add("note", "still", cause, remedy)
+                findings.add("note", "still", cause, remedy, *files)
 
-    def check_drift(self, findings: Findings, ids: Sequence[str]) -> None:
+    def check_drift(self, findings: Findings, ids: Sequence[str], *files: Path) -> None:
         """Seek the point in the order of the ids at which each sensor's place changes most."""
         count = len(ids)
         if count < 2 * MIN_RECORDINGS:
@@ -125,10 +125,10 @@ class Norms:
             early, late = np.median(centres[:cut], axis=0), np.median(centres[cut:], axis=0)
             shift = np.linalg.norm(late - early)
             within = np.linalg.norm(_robust_sd(np.vstack([centres[:cut] - early, centres[cut:] - late])))
-            if shift > max(DRIFT_MM, DRIFT_SDS * within):
+            if shift > max(DRIFT_MM, DRIFT_ERRORS * within * np.sqrt(1 / cut + 1 / (count - cut))):
                 cause = f"{sensor} sits {shift:.1f} mm away from its earlier place from about {ids[cut]} on"
                 remedy = "If it drifted or was glued again, correct its positions or exclude one part."
-                findings.add("note", "drift", cause, remedy)
+                findings.add("note", "drift", cause, remedy, *files)
 
     def _displaced(self, habits: Habits) -> list[str]:
         offsets = np.nan_to_num(habits.centre - self._centre)
@@ -148,7 +148,8 @@ class Norms:
         """(sensors, 2): each offset, less its regression on the other sensors' offsets."""
         count = len(offsets)
         blocks = self._precision.reshape(count, 2, count, 2)[range(count), :, range(count)]
-        return np.linalg.solve(blocks, (self._precision @ offsets.ravel()).reshape(count, 2, 1))[:, :, 0]
+        pulls = (self._precision @ offsets.ravel()).reshape(count, 2, 1)
+        return np.linalg.solve(blocks, pulls)[:, :, 0].astype(np.float64)
 
 
 def report_faults(findings: Findings, faults: dict[str, str], severity: Severity, *files: Path) -> None:

@@ -122,18 +122,17 @@ def _read_recording(
     if audio.channel_count > 1 and settings.audio_channel is None:
         cause = f"the audio has {audio.channel_count} channels: using channel {channel}"
         findings.add("note", "stereo", cause, "To use another, set corpus.audio_channel.", audio.path)
-    if track is not None:
-        faults.check_track_length(findings, track, audio.duration_s, loud, listing.ema[name][0], audio.path)
-        faults.check_gaps(findings, track, audio.duration_s, listing.ema[name][0])
-    if transcript is not None:
-        source = transcripts.source(name) or listing.root
-        if not faults.check_label_length(findings, transcript, audio.duration_s, loud, source, audio.path):
+    ema = listing.ema[name][0] if name in listing.ema else None
+    labels = transcripts.source(name)
+    if track and ema:
+        faults.check_track_length(findings, track, audio.duration_s, loud, ema, audio.path)
+        faults.check_gaps(findings, track, audio.duration_s, ema)
+    if transcript and labels:
+        if not faults.check_label_length(findings, transcript, audio.duration_s, loud, labels, audio.path):
             transcript = replace(transcript, boundaries=None)
         transcript = with_edge_silences(transcript, loud, audio.duration_s)
-    ema = listing.ema[name][0] if name in listing.ema else None
-    return Recording(
-        name, audio.path, audio.duration_s, track, transcript, transcripts.text(name), name, channel, ema
-    )
+    text = transcripts.text(name)
+    return Recording(name, audio.path, audio.duration_s, track, transcript, text, name, channel, ema, labels)
 
 
 def _test_list(overall: Findings, listing: Listing, ids: list[str]) -> tuple[str, ...] | None:
