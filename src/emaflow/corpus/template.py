@@ -21,12 +21,6 @@ from emaflow.formats.textgrid import phone_tiers
 from emaflow.track import Track
 
 REFERENCE_MM = 0.15
-CONDITIONS = {
-    "none": ["audio-best"],
-    "plain": ["text-quin", "both-quin"],
-    "prompts": ["text-full", "both-quin"],
-    "full": ["text-full", "both-quin"],
-}
 
 
 def config_template(root: Path) -> str:
@@ -45,14 +39,15 @@ def config_template(root: Path) -> str:
             "# test_list: test.txt  # ids to test on; without a list, a tenth of the sentences is drawn"
         )
     corpus.append("exclude: []  # ids, or patterns such as 'calibration*', to leave out")
+    conditions = "audio-best" if label_kind(settings) == "none" else "text-best, both-best, audio-best"
     lines = [
-        "# Settle each TO DO, then check the corpus: emaflow check CORPUS --config THIS_FILE",
+        "# Settle each TO DO, then check the corpus: emaflow check --config THIS_FILE",
         "# docs/corpus.md explains each key.",
         "corpus:",
         *(f"  {line}" for line in corpus),
         "",
         "out: results",
-        f"run: [{', '.join(CONDITIONS[label_kind(settings)])}]  # the conditions to train and test",
+        f"run: [{conditions}]  # the conditions to train and test",
         "engine: auto  # hts if its programs are found, and else builtin",
     ]
     return "\n".join(lines) + "\n"
