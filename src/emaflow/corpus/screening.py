@@ -106,7 +106,10 @@ def _check_remainder(
     unheard = {finding.id for finding in exclusions} - corpus.recordings.keys()
     total = len(offered) + len(unheard)
     findings = Findings()
-    if len(train) < MIN_TRAINING or 2 * len(train) < total:
+    is_explained = any(
+        finding.kind == "missing" and finding.severity == "error" for finding in corpus.findings
+    )
+    if (len(train) < MIN_TRAINING or 2 * len(train) < total) and not is_explained:
         cause = f"only {len(train)} of {total} recordings are fit for training"
         remedy = f"Training needs at least {MIN_TRAINING} recordings that are not test sentences."
         if exclusions:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -102,4 +103,4 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _plain(cell: str) -> str:
-    return cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    return unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\N{MINUS SIGN}", "-")
