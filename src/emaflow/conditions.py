@@ -38,6 +38,7 @@ class Training:
     mdl_factor: float = 1.0
     min_leaf_frames: float = 10.0
     transform_prior_frames: float = 100.0
+    network_effort: float = 1.0
 
 
 @dataclass(frozen=True)

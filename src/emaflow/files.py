@@ -29,3 +29,10 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
+
+
+def refuse_inside(output: Path, corpus_root: Path) -> None:
+    if output.resolve().is_relative_to(corpus_root.resolve()):
+        raise EmaflowError(
+            f"{output}: is inside the corpus, which emaflow never writes to. Choose a place outside it."
+        )

@@ -28,3 +28,6 @@ class Transcript:
     @property
     def is_speech(self) -> Bools:
         return np.array([phone not in SILENCES for phone in self.phones])
+
+    def untimed(self) -> "Transcript":
+        return Transcript(self.phones, None, self.linguistic)

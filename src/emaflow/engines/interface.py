@@ -48,14 +48,15 @@ class TreeTask:
         floors: The variance floor of each of those streams.
     """
 
-    moments: Sequence[Moments]
-    floors: Sequence[Floats]
+    moments: list[Moments]
+    floors: list[Floats]
 
 
 class Engine(Protocol):
     """Paths start in the first state, take a frame or more in each, and pay the last one's exit."""
 
     name: str
+    threads: int
 
     def initialise(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], passes: int) -> Hmms:
         """Run Baum-Welch passes on each untied unit within its phones' boundaries, flooring variances.

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emaflow.arrays import Floats, Ints
+
 EMA = "ema"
 
 # Weights on the previous, current and next frame.
@@ -44,6 +46,15 @@ class FeatureSet:
 
     def frames(self, duration_s: float) -> int:
         return int(duration_s / self.frame_s + 1e-6) + 1
+
+    def frame_boundaries(self, boundaries_s: Floats, frames: int) -> Ints:
+        """Phone boundaries in frames, from 0 to `frames`, moved as needed to give every state a frame."""
+        needed = np.arange(len(boundaries_s)) * self.states
+        spare = np.rint(boundaries_s / self.frame_s).astype(np.int64) - needed
+        spare[0], spare[-1] = 0, frames - needed[-1]
+        spare = spare.clip(0, spare[-1])
+        # A short phone borrows from both sides alike.
+        return needed + (np.maximum.accumulate(spare) + np.minimum.accumulate(spare[::-1])[::-1]) // 2
 
 
 FEATURE_SETS = {

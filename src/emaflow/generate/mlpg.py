@@ -55,7 +55,7 @@ def mlpg(mean: Floats, variance: Floats, windows: int) -> Floats:
 
 
 def _solve(precision: Floats, row_of_frame: Ints, pull: Floats, length: int) -> Floats:
-    """Solve (W' P W) x = W' b, which is block-pentadiagonal, for sequences of `length` frames laid end to end.
+    """Solve the block-pentadiagonal (W' P W) x = W' b, for sequences of `length` frames laid end to end.
 
     Args:
         precision: (rows, windows, size, size), the blocks of P.

@@ -1,8 +1,9 @@
 """What a model is asked."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from emaflow.arrays import Floats, Ints
+from emaflow.arrays import Floats, Ints, Singles
 from emaflow.transcript import Transcript
 
 
@@ -12,10 +13,11 @@ class Query:
 
     Attributes:
         samples: The recording at 16 kHz, if the model listens.
-        transcript: The phones, untimed, if the model reads.
+        transcript: The phones, if the model reads; untimed unless it is an oracle of label times.
         duration_s: The whole track's length. Always set with audio; None lets a text model choose.
         rate: The pace of a text model that chooses its own length; 2 is twice as fast.
         state_durations: An oracle's (phones, states) durations, in frames.
+        acoustics: The recording's features by stream, if the model's HMMs listen.
     """
 
     samples: Floats | None = None
@@ -23,3 +25,4 @@ class Query:
     duration_s: float | None = None
     rate: float = 1.0
     state_durations: Ints | None = None
+    acoustics: Mapping[str, Singles] = field(default_factory=dict)

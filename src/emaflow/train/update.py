@@ -23,7 +23,7 @@ def update(hmms: Hmms, statistics: Statistics) -> Hmms:
 
 
 def fit(moments: Moments, fallback: Gaussians) -> Gaussians:
-    """Floored maximum-likelihood Gaussians, or `fallback` (as many rows, or one) where there are no frames."""
+    """Floored maximum-likelihood Gaussians, or `fallback` (as many rows, or one) where frames are lacking."""
     occupancy = moments.occupancy[:, None]
     frames = occupancy if moments.voiced is None else moments.voiced
     seen, frames = frames > LEAST_FRAMES, frames.clip(LEAST_FRAMES)

@@ -73,7 +73,7 @@ def _backward(
     beam: float,
     viterbi: bool,
 ) -> tuple[Singles, Ints, float]:
-    """Find P(stay | state, this frame and all later), kept at `offsets[frame] + state`, and the likelihood."""
+    """Find the likelihood, and P(stay | state, all later frames) at `offsets[frame] + state`."""
     states = len(log_stay)
     beta = np.full(states + 1, -np.inf)
     beta[states] = 0.0

@@ -14,7 +14,7 @@ from emaflow.model.network import END, JUNCTION, START, Network
 
 
 class _Graph(NamedTuple):
-    """Per node: its tied states, their transitions, and its arcs at `first_arc[node]:first_arc[node + 1]`."""
+    """Per node: its tied states, their transitions, and its arcs from `first_arc[node]` on."""
 
     is_junction: Bools
     tied_state: Ints
@@ -83,7 +83,7 @@ def _search(
 ) -> tuple[Array, Array]:
     """Leave the best path's token at END. A history is a record: the node left, and the record before."""
     nodes, last = len(tokens.active), graph.tied_state.shape[1]
-    left_node, previous = np.empty(4 * nodes, np.int32), np.empty(4 * nodes, np.int32)
+    left_node, previous = np.empty(16 * nodes, np.int32), np.empty(16 * nodes, np.int32)
     emission = np.empty(len(densities.constant))
     reached = np.empty(nodes, np.int64)
     threshold, records = -np.inf, 0
@@ -92,7 +92,9 @@ def _search(
     )
     for frame in range(len(frames)):
         if records + active > len(left_node):
-            left_node, previous = grown(left_node), grown(previous)
+            records = _forget_dead_ends(tokens, active, left_node, previous, records)
+            if 2 * records > len(left_node):
+                left_node, previous = grown(left_node), grown(previous)
         best, active = _advance(densities, graph, tokens, frames, frame, threshold, active, emission)
         threshold = best - beam
         tokens.score[END, 0] = -np.inf
@@ -127,7 +129,7 @@ def _advance(
     active: int,
     emission: Floats,
 ) -> tuple[float, int]:
-    """Move the tokens within each unit by a frame. Returns the best score and the number of nodes left active."""
+    """Move the tokens within each unit by a frame. Returns the best score and how many nodes stay active."""
     scores, histories = tokens.score, tokens.history
     for tied in range(len(emission)):
         emission[tied] = np.inf
@@ -183,3 +185,29 @@ def _spread(
                     tokens.active[active] = target
                     active += 1
     return active, junctions
+
+
+@kernel
+def _forget_dead_ends(tokens: _Tokens, active: int, left_node: Array, previous: Array, records: int) -> int:
+    """Keep only the records that a live token leads back to, so that memory does not grow with the length."""
+    moved_to = np.zeros(records, np.int32)
+    for node in tokens.active[:active]:
+        for column in range(tokens.score.shape[1]):
+            if tokens.score[node, column] == -np.inf:
+                tokens.history[node, column] = -1
+            record = tokens.history[node, column]
+            while record >= 0 and not moved_to[record]:
+                moved_to[record] = 1
+                record = previous[record]
+    kept = 0
+    for record in range(records):
+        if moved_to[record]:
+            left_node[kept] = left_node[record]
+            previous[kept] = moved_to[previous[record]] if previous[record] >= 0 else -1
+            moved_to[record] = kept
+            kept += 1
+    for node in tokens.active[:active]:
+        for column in range(tokens.score.shape[1]):
+            if tokens.history[node, column] >= 0:
+                tokens.history[node, column] = moved_to[tokens.history[node, column]]
+    return kept

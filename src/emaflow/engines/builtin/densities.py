@@ -34,7 +34,7 @@ class Densities(NamedTuple):
 
 
 class Scorer:
-    """HMMs laid out for the kernels: the dependent stream first, then EMA, other plain and multi-space ones."""
+    """HMMs laid out for the kernels: any dependent stream and the EMA first, multi-space streams last."""
 
     def __init__(self, hmms: Hmms) -> None:
         self.dependency = dependency = hmms.dependency

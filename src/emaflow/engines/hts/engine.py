@@ -30,10 +30,10 @@ class HtsEngine:
 
     def __init__(self, bin_dir: Path | None, threads: int = 1) -> None:
         self._workspace = Workspace(find_binaries(bin_dir))
-        self._threads = threads
+        self.threads = threads
 
     def initialise(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], passes: int) -> Hmms:
-        return initialisation.initialise(self._workspace, hmms, units, utterances, passes, self._threads)
+        return initialisation.initialise(self._workspace, hmms, units, utterances, passes, self.threads)
 
     def accumulate(
         self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], *, untied: bool = False
@@ -72,6 +72,6 @@ class HtsEngine:
         self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
     ) -> list[Result]:
         """Give each thread's process a run of the items, none of which affects another's result."""
-        size = max(1, -(-len(items) // self._threads))
+        size = max(1, -(-len(items) // self.threads))
         parts = [items[first : first + size] for first in range(0, len(items), size)]
-        return [result for part in ordered_map(work, parts, self._threads) for result in part]
+        return [result for part in ordered_map(work, parts, self.threads) for result in part]

@@ -1,0 +1,3 @@
+from emaflow.cli import main
+
+raise SystemExit(main())

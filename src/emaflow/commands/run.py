@@ -1,0 +1,46 @@
+"""`emaflow run` and `emaflow demo`: the Snakefile, launched from anywhere."""
+
+import hashlib
+import os
+from argparse import Namespace
+from pathlib import Path
+
+import yaml
+
+from emaflow.commands.options import corpus_root, given_config
+from emaflow.config.documents import merged
+from emaflow.config.settings import load_settings
+from emaflow.errors import ConfigError
+from emaflow.files import write_text
+from emaflow.resources import DEMO_CORPUS, ROOT
+
+PROFILES = ROOT / "workflow" / "profiles"
+
+
+def main(options: Namespace) -> None:
+    if getattr(options, "is_demo", False):
+        options.corpus = DEMO_CORPUS
+    chosen = {"out": options.out and str(options.out), "run": options.conditions, "engine": options.engine}
+    given = merged(given_config(options), {key: value for key, value in chosen.items() if value is not None})
+    corpus_root(given)
+    arguments = ["--snakefile", str(ROOT / "Snakefile"), *_placement(options)]
+    settings = load_settings(given)
+    # Named by its content, as cluster jobs read it for as long as their run lasts.
+    text = yaml.safe_dump(settings.document, allow_unicode=True, sort_keys=False)
+    config = settings.out / "work" / "configs" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.yaml"
+    write_text(config, text)
+    os.chdir(settings.out)
+
+    from snakemake.cli import main as snakemake
+
+    snakemake([*options.passed_on, "--configfile", str(config), *arguments])
+
+
+def _placement(options: Namespace) -> list[str]:
+    """Where the jobs run."""
+    if options.profile is None:
+        return ["--cores", options.cores or "all"]
+    profile = PROFILES / options.profile if options.profile in ("local", "slurm") else Path(options.profile)
+    if not profile.is_dir():
+        raise ConfigError(f"{profile}: is not a profile. Give slurm, local, or a folder with a config.yaml.")
+    return ["--profile", str(profile.absolute()), *(["--cores", options.cores] if options.cores else [])]

@@ -1,0 +1,75 @@
+"""Config files as plain mappings: read, laid over the defaults, and checked against the schema."""
+
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from referencing import Registry, Resource
+
+from emaflow.errors import ConfigError, suggest
+from emaflow.resources import CONFIG, SCHEMAS
+
+Document = dict[str, Any]
+
+
+def read_document(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            document = yaml.safe_load(file)
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot be read ({error.strerror}). Check its path.") from error
+    except yaml.YAMLError as error:
+        raise ConfigError(
+            f"{path}: is not valid YAML: {error}\nSave it as UTF-8, indent with spaces, and put values "
+            "that hold symbols or backslashes in single quotes."
+        ) from error
+    if not isinstance(document, dict | None):
+        raise ConfigError(f"{path}: is not a list of `key: value` lines. `emaflow init` writes an example.")
+    return document or {}
+
+
+def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Document:
+    """Lay one mapping over another, section by section. A section left empty changes nothing."""
+    result = dict(base)
+    for key, value in overrides.items():
+        if key == "split" and (value is None or isinstance(value, str)):
+            value = {"kind": value} if value else {}
+        if isinstance(value, Mapping):
+            result[key] = merged(old if isinstance(old := result.get(key), Mapping) else {}, value)
+        elif value is not None or not isinstance(result.get(key), Mapping):
+            result[key] = value
+    return result
+
+
+def complete(given: Mapping[str, Any]) -> Document:
+    """The whole config, checked. All its mistakes are named at once."""
+    defaults = [read_document(CONFIG / name) for name in ("conditions.yaml", "config.yaml")]
+    document: Document = reduce(merged, [*defaults, given], {})
+    schemas = {path.name: read_document(path) for path in SCHEMAS.glob("*.yaml")}
+    registry = Registry().with_resources((name, Resource.from_contents(s)) for name, s in schemas.items())
+    errors = Draft202012Validator(schemas["config.schema.yaml"], registry=registry).iter_errors(document)
+    if mistakes := sorted(line for error in errors for line in _explain(error)):
+        raise ConfigError("\n  ".join(["The config cannot be used:", *mistakes]))
+    return document
+
+
+def _explain(error: ValidationError) -> Iterator[str]:
+    place = ".".join(map(str, error.absolute_path))
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        given: Any = error.instance
+        for key in given.keys() - schema["properties"].keys():
+            yield f"{place}{'.' * bool(place)}{key}: unknown key. {suggest(str(key), schema['properties'])}"
+    elif error.validator == "enum":
+        valid = [str(value) for value in schema["enum"] if value is not None]
+        yield f"{place}: {error.instance!r} is not a choice. {suggest(str(error.instance), valid)}"
+    elif error.validator == "pattern" and "description" in schema:
+        yield f"{place}: {error.instance!r} may hold only {schema['description']}."
+    elif error.validator == "type" and "properties" in schema:
+        yield f"{place}: {error.instance!r} should be a section, with keys among {', '.join(schema['properties'])}."
+    else:
+        needs_quotes = error.validator == "type" and "string" in schema["type"]
+        yield f"{place}: {error.message}." + " Put it in quotes." * needs_quotes

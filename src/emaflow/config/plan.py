@@ -1,0 +1,105 @@
+"""The folds and models that the conditions need. Each is named by its content, so equal needs are met once."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+
+from emaflow.conditions import Condition, Split, Training
+from emaflow.config.settings import Settings
+from emaflow.features.streams import FEATURE_SETS
+from emaflow.train.specs import ModelSpec, listener_spec, main_spec
+
+RECORDINGS_PER_BATCH = 64
+MOST_BATCHES = 64
+
+
+@dataclass(frozen=True)
+class PlannedModel:
+    """HMMs, by the names of their fold and of the model that they start from."""
+
+    spec: ModelSpec
+    fold: str
+    parent: str | None
+
+
+@dataclass(frozen=True)
+class PlannedNetwork:
+    condition: Condition
+    fold: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One condition on one fold, with the names of the parts that make up its model."""
+
+    condition: Condition
+    fold: str
+    hmms: str | None = None
+    listener: str | None = None
+    network: str | None = None
+
+    @property
+    def needs_durations(self) -> bool:
+        return self.hmms is not None and self.condition.durations != "aligned"
+
+
+@dataclass
+class Plan:
+    """Everything to be made. `trials` are named as their model files are."""
+
+    settings: Settings
+    folds: dict[str, tuple[Split, int]] = field(default_factory=dict)
+    models: dict[str, PlannedModel] = field(default_factory=dict)
+    networks: dict[str, PlannedNetwork] = field(default_factory=dict)
+    trials: dict[str, Trial] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for condition in self.settings.conditions:
+            count = condition.split.fold_count
+            for index in range(count):
+                fold = f"{condition.split.kind}{index + 1}-{_digest(condition.split)}"
+                self.folds[fold] = condition.split, index
+                self.trials[condition.name + f".fold{index + 1}" * (count > 1)] = self._trial(condition, fold)
+
+    def trials_of(self, condition: str) -> list[str]:
+        return [name for name, trial in self.trials.items() if trial.condition.name == condition]
+
+    def batches(self, features: str) -> int:
+        """Jobs that extract a feature set. MFCCs cost too little to need more than one a shard."""
+        by_size = -(-self.settings.corpus_files.recordings // RECORDINGS_PER_BATCH)
+        return max(self.settings.shards, 1 if features == "mfcc" else min(by_size, MOST_BATCHES))
+
+    def tree_count(self, model: str) -> int:
+        spec = self.models[model].spec
+        feature_set = FEATURE_SETS[spec.features]
+        streams = len(feature_set.acoustic) * (spec.streams != "ema") + (spec.streams != "acoustic")
+        return feature_set.states * (1 if spec.trees and spec.trees.shared else streams)
+
+    def chains(self) -> int:
+        """How many models can be in training at once."""
+        return len(self.networks) + len(self.models.keys() - {model.parent for model in self.models.values()})
+
+    def _trial(self, condition: Condition, fold: str) -> Trial:
+        if condition.method == "hmm":
+            listener = listener_spec(condition, self.settings.richest_context)
+            return Trial(
+                condition,
+                fold,
+                self._model(main_spec(condition), fold),
+                listener and self._model(listener, fold),
+            )
+        trained = Condition(
+            "", condition.input, "network", encoder=condition.encoder, adapt_from=condition.adapt_from
+        )
+        trained = replace(trained, training=Training(network_effort=condition.training.network_effort))
+        name = f"{condition.input}-{_digest(trained, fold)}"
+        self.networks[name] = PlannedNetwork(trained, fold)
+        return Trial(condition, fold, network=name)
+
+    def _model(self, spec: ModelSpec, fold: str) -> str:
+        name = f"{spec.label}-{_digest(spec, fold, self.settings.engine)}"
+        self.models[name] = PlannedModel(spec, fold, spec.parent and self._model(spec.parent, fold))
+        return name
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]

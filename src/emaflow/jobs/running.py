@@ -1,0 +1,39 @@
+"""What surrounds every job: its log, its errors and its use of the cores."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from emaflow.errors import EmaflowError
+
+FAILURES = Path("logs/failures")
+
+logger = logging.getLogger("emaflow")
+
+
+@contextmanager
+def job(log: str) -> Iterator[None]:
+    """Log everything to a file and warnings to the terminal too. Leave an error's message under `FAILURES`."""
+    to_file, to_terminal = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    to_terminal.setLevel(logging.WARNING)
+    logger.handlers, logging.raiseExceptions = [to_file, to_terminal], False
+    logger.setLevel(logging.INFO)
+    try:
+        with threadpool_limits(1):  # matrix products round differently on more threads
+            yield
+    except Exception as error:
+        logger.info("Failed.", exc_info=True)
+        expected = isinstance(error, EmaflowError | OSError)
+        message = str(error) if expected else f"{error!r}\nThe traceback is in {Path(log).absolute()}."
+        print(message, file=sys.stderr)
+        with suppress(OSError):  # the disk may be full
+            FAILURES.mkdir(exist_ok=True)
+            (FAILURES / "-".join(Path(log).parts[1:])).write_text(message, encoding="utf-8")
+        raise SystemExit(1) from error
+    logger.info("Done in %.2f s of CPU time.", time.process_time())

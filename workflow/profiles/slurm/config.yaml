@@ -1,0 +1,14 @@
+# Copy this folder to add your site's settings, such as
+#   default-resources: {slurm_account: myproject, slurm_partition: short}
+executor: slurm
+jobs: 100
+config:
+  - shards=4
+# Outputs show up late on a shared file system.
+latency-wait: 120
+# Each attempt asks for more memory and time.
+retries: 2
+keep-going: true
+group-components:
+  trees: 5
+  predictions: 4
