@@ -114,7 +114,11 @@ def test_only_conditions_with_the_same_test_set_are_compared(corpus, run):
 
 @pytest.mark.parametrize(
     ("count", "note"),
-    [(0, "Nothing was tested"), (1, "Only 1 test sentence: no intervals"), (4, "intervals are too narrow")],
+    [
+        (0, "Nothing was tested"),
+        (1, "Only 1 test sentence: too few for intervals"),
+        (4, "too few for reliable"),
+    ],
 )
 def test_small_test_sets_are_pointed_out(corpus, tmp_path, count, note):
     condition = Condition("a", "text", split=Split(kind="list" if count else "none"))

@@ -50,7 +50,7 @@ def interval_note(scores: Scores) -> str:
     count = len(set(scores.sentences))
     if not count or count >= AMPLE_SENTENCES:
         return ""
-    outcome = "no intervals" if count < LEAST_SENTENCES else "the intervals are too narrow"
+    outcome = "too few for intervals" if count < LEAST_SENTENCES else "too few for reliable intervals"
     return f"only {count} test sentence{'s' * (count > 1)}: {outcome}"
 
 

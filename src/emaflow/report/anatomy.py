@@ -18,7 +18,7 @@ TONGUE = (
 )
 UPPER_LIP = r"ul|upl|(u|up|upper|top)lip|lipupper"
 LOWER_LIP = r"ll|lwl|(l|low|lower|bottom)lip|liplower"
-JAW = r"li|lj|j|jw|mni|(lower)?jaw|mandible|(l|lower)inc(isors?)?|lowerteeth"
+JAW = r"li|lj|j|jw|mni|(lower)?jaw|mandible|chin|(l|lower)inc(isors?)?|lowerteeth"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Anatomy:
         count = len(self.tongue)
         found = {
             "lower lip": self.lower_lip,
-            "tongue tip": self.tongue[0] if count and _is(TONGUE[0], self.tongue[0]) else None,
+            "tongue tip": self.tongue[0] if count > 2 or (count and _is(TONGUE[0], self.tongue[0])) else None,
             "tongue body": self.tongue[count // 2] if count > 2 else None,
             "tongue dorsum": self.tongue[-1] if count > 1 else None,
         }
@@ -78,9 +78,15 @@ def find_anatomy(track: Track) -> Anatomy:
     lip = upper_lip or lower_lip
     forwards = sign(0, (lip, back), (jaw, back), (tip, back), (lip, jaw))
     upwards = sign(1, (upper_lip, lower_lip), (upper_lip, jaw), (back, jaw), (back, lower_lip))
-    # Labs disagree on whether TB is the blade, the body or the back, so the place decides.
-    tongue.sort(key=lambda sensor: -forwards * centres[sensor][0])
+    tongue = _from_the_tip(tongue, {sensor: forwards * centres[sensor][0] for sensor in tongue})
     return Anatomy(columns, centres, tuple(tongue), upper_lip, lower_lip, jaw, np.array([forwards, upwards]))
+
+
+def _from_the_tip(tongue: list[str], forwardness: dict[str, float]) -> list[str]:
+    """Places settle what names leave open: which end numbers start at, and whether TB is blade or back."""
+    if any(_is("tb", sensor) for sensor in tongue):
+        return sorted(tongue, key=forwardness.__getitem__, reverse=True)
+    return tongue[::-1] if tongue and forwardness[tongue[0]] < forwardness[tongue[-1]] else tongue
 
 
 def _is(pattern: str, sensor: str) -> bool:

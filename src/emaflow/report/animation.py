@@ -61,7 +61,8 @@ class _Painter:
         while self.small.getlength(shown) > WIDTH - 3 * PAD:
             shown = shown[:-1]
         pen.text((PAD, PAD), shown if shown == title else f"{shown}…", INK, self.small)
-        pen.line(self._pixels(self.scene.palate), GREY, 6, joint="curve")
+        if len(self.scene.palate):
+            pen.line(self._pixels(self.scene.palate), GREY, 6, joint="curve")
         right, level = WIDTH - PAD, HEIGHT - BAND
         pen.line([right - 10 * self.scale, level, right, level], GREY, 3)
         pen.text((right, level - 8), "10 mm", GREY, self.small, anchor="rs")
@@ -81,10 +82,10 @@ class _Painter:
             curve = outline.weights @ np.array([points[name] for name in outline.sensors]) + outline.offsets
             if not np.isfinite(curve).all():
                 continue
-            if outline.fill and solid:
+            if not outline.fill:
+                pen.line(self._pixels(curve), layer.colour, 6, joint="curve")
+            elif solid:
                 pen.polygon(self._pixels(curve), outline.fill)
-            else:
-                pen.line(self._pixels(curve), layer.colour, 2 if outline.fill else 6, joint="curve")
         for name, point in points.items():
             if np.isfinite(point).all():
                 x, y = self._pixels(point)

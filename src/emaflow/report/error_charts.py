@@ -67,7 +67,9 @@ def _bars(axes: Axes, conditions: Sequence[Scores], lineup: Lineup, marked: int)
             left = max(ends[place : place + 2]) + 13 * unit
             bracket = left + unit * np.array([0, 1, 1, 0]), place + np.array([0.1, 0.1, 0.9, 0.9])
             axes.plot(*bracket, color=INK, linewidth=0.6)
-            axes.text(left + 2 * unit, place + 0.55, "∗" if p < ALPHA else "×", va="center")
+            axes.text(
+                left + 2 * unit, place + 0.5 + 0.15 * (p < ALPHA), "*" if p < ALPHA else "×", va="center"
+            )
     axes.set_yticks(range(len(rows)), [lineup.label(scores) for scores in conditions])
     axes.tick_params(axis="y", length=0)
     axes.set(xlim=(0, max(ends) + 20 * unit), ylim=(len(rows) - 0.4, -0.6), xlabel=RMSE)

@@ -16,7 +16,17 @@ from emaflow.track import Track
 
 STEPS = 8
 LIP_REACH_MM = 8.0
-TOOTH = ((0, 0), (0, 5), (-1.2, 8.5), (-3, 4.5), (-4.5, 0), (-8, -9), (-5, -13), (-1, -11), (-1, -5))
+TOOTH = ((0, 0), (0.3, 3.5), (-0.7, 6.5), (-2.5, 3.5), (-4.5, -1), (-9, -11), (-5, -16), (0, -14), (-1, -6))
+# The rest of each lip, from its inner side round to its sensor: the share that it follows, and the offset.
+UPPER_FACE = ((0.3, (-15, 9)), (0.0, (-13, 15)), (0.0, (-3, 15.5)), (0.3, (-3, 11)), (0.7, (-2.2, 5)))
+CHIN = (
+    (0.7, (-15, -9)),
+    (0.7, (-19, -17)),
+    (0.7, (-12, -19)),
+    (0.7, (-6, -15)),
+    (0.8, (-5.5, -8)),
+    (1, (-2, -4)),
+)
 
 # A sensor, the share of its movement that the point follows, and the point's offset from the sensor.
 Control = tuple[str, float, Sequence[float]]
@@ -41,12 +51,13 @@ def draw_outlines(track: Track, anatomy: Anatomy) -> list[Outline]:
     if len(anatomy.tongue) > 1:
         surface: list[Control] = [(sensor, 1, (0, 0)) for sensor in anatomy.tongue]
         shapes += [(_tongue_body(anatomy, surface), FLESH), (surface, None)]
+    reach = _lip_reach(track, anatomy)
+    for lip, towards, face in ((anatomy.upper_lip, -reach, UPPER_FACE), (anatomy.lower_lip, reach, CHIN)):
+        if lip:
+            edge = [(0, 0), (-1.5, 0.65 * towards), (-6, towards), (-12, 0.7 * towards), (-14.5, 0)]
+            shapes.append(([(lip, 1, by) for by in edge] + [(lip, share, by) for share, by in face], FLESH))
     if anatomy.jaw:
         shapes.append(([(anatomy.jaw, 1, offset) for offset in TOOTH], BONE))
-    reach = _lip_reach(track, anatomy)
-    for lip, outwards in ((anatomy.upper_lip, 1), (anatomy.lower_lip, -1)):
-        if lip:
-            shapes.append((_lip(lip, outwards, reach), FLESH))
     return [_outline(controls, fill, anatomy) for controls, fill in shapes]
 
 
@@ -66,12 +77,6 @@ def _lip_reach(track: Track, anatomy: Anatomy) -> float:
         track.positions[:, anatomy.columns[lip][1]] for lip in (anatomy.upper_lip, anatomy.lower_lip)
     )
     return float(np.fmin.reduce(np.abs(upper - lower), initial=2 * LIP_REACH_MM)) / 2
-
-
-def _lip(sensor: str, outwards: int, reach: float) -> list[Control]:
-    free = [(0, 0), (-1.2, -0.65 * reach), (-4.5, -reach), (-8, -0.6 * reach), (-9, 2)]
-    points = [*((1.0, point) for point in free), (0.4, (-8, 11)), (0.4, (-3.5, 11)), (0.8, (-2, 5))]
-    return [(sensor, share, (forwards, outwards * away)) for share, (forwards, away) in points]
 
 
 def _outline(controls: list[Control], fill: str | None, anatomy: Anatomy) -> Outline:

@@ -5,4 +5,4 @@ GREY = "#8a8a8a"
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
 INPUTS = {"text": GREEN, "audio": VERMILION, "both": BLUE}
-FLESH, BONE = "#f5dcd6", "#e9e5da"
+FLESH, BONE = "#f5dcd6", "#d9d2bf"

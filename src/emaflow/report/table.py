@@ -1,5 +1,6 @@
 """A table as it is shown, on the page and in LaTeX."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,6 @@ LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
-        MISSING: "--",
     }
 )
 
@@ -86,7 +86,7 @@ def pivot(cells: Mapping[tuple[Any, str], str]) -> tuple[tuple[str, ...], dict[A
 
 
 def _escape(text: str) -> str:
-    return " ".join(text.split()).replace("--", "-\0-").translate(LATEX).replace("\0", "{}")
+    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(LATEX)).replace(MISSING, "--")
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ function pathThrough(points) {
 class Mouth {
   constructor(svg, scene, layers) {
     const [[back, bottom], [front, top]] = scene.bounds;
-    this.size = Math.max(top - bottom, (front - back) / 2) / 60;
+    this.size = Math.max(top - bottom, (front - back) / 2) / 62;
     svg.setAttribute("viewBox", `${-front} ${-top} ${front - back} ${top - bottom}`);
     svg.setAttribute("font-size", 2.3 * this.size);
     if (!layers.some((layer) => layer.sensors.length)) svg.style.display = "none";
@@ -31,7 +31,9 @@ class Mouth {
 
   addLayer(svg, layer) {
     const group = addShape(svg, "g", { class: "layer", fill: "none", stroke: layer.colour });
-    const outlines = layer.outlines.map(() => addShape(group, "path", {}));
+    const outlines = layer.outlines.map(({ fill }) =>
+      addShape(group, "path", fill ? { fill, stroke: "none" } : { class: "tongue", "stroke-width": 3 }),
+    );
     const trails = layer.sensors.map(() => addShape(group, "path", { "stroke-width": 2, opacity: 0.35 }));
     const markers = layer.sensors.map(({ name }) => {
       const marker = addShape(group, "g", { class: "sensor", stroke: "none" });
@@ -56,12 +58,11 @@ class Mouth {
     const points = history[0];
     layer.outlines.forEach(({ sensors, weights, offsets, fill }, index) => {
       const curve = weights.map((row, step) =>
-        offsets[step].map((offset, axis) => row.reduce((sum, weight, at) => sum + weight * points[sensors[at]][axis], offset)),
+        offsets[step].map((offset, axis) =>
+          row.reduce((sum, weight, at) => sum + weight * points[sensors[at]][axis], offset),
+        ),
       );
-      outlines[index].setAttribute("d", pathThrough(curve));
-      outlines[index].setAttribute("fill", solid && fill ? fill : "none");
-      outlines[index].setAttribute("stroke-width", fill ? (solid ? 0 : 1) : 3);
-      outlines[index].setAttribute("stroke-opacity", fill ? 0.35 : 1);
+      outlines[index].setAttribute("d", fill && !solid ? "" : pathThrough(curve));
     });
     points.forEach(([forwards, upwards], sensor) => {
       const seen = Number.isFinite(forwards + upwards);
