@@ -63,14 +63,13 @@ def new_figure(
     return figure, list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
 
 
-def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]], place: str = "upper center") -> None:
+def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]], beside: bool = False) -> None:
     """Entries are explicit, as Matplotlib would drop a user's name that starts with an underscore."""
     handles, labels = zip(*entries, strict=True)
     lines = math.ceil(sum(len(label) + 7 for label in labels) / LEGEND_CHARACTERS)
-    across = math.ceil(len(labels) / lines) if place == "upper center" else 1
-    axes.figure.legend(
-        handles, labels, loc=f"outside {place}", ncols=across, handlelength=1.8, columnspacing=1.5
-    )
+    across = 1 if beside else math.ceil(len(labels) / lines)
+    place: Any = "outside right upper" if beside else "outside upper center"
+    axes.figure.legend(handles, labels, loc=place, ncols=across, handlelength=1.8, columnspacing=1.5)
 
 
 def grouped_bars(
@@ -84,7 +83,7 @@ def grouped_bars(
         for place, (label, colour, heights) in zip(places, series, strict=True)
     ]
     crowded = len(groups) * max(map(len, groups)) > 85
-    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(range(len(groups)), groups, **slant)
     axes.set_ylabel(unit)
     axes.margins(x=0.02, y=0.08)

@@ -61,7 +61,8 @@ def _bars(axes: Axes, conditions: Sequence[Scores], lineup: Lineup, marked: int)
         hatch = None if scores in lineup.ranked else "////"
         axes.barh(place, row["rmse_mm"], 0.7, color=INPUTS[scores.condition.input], ec="white", hatch=hatch)
         axes.text(ends[place] + 1.2 * unit, place, cell(row, "rmse_mm"), va="center", size=7, bbox=CLEARING)
-    axes.hlines(range(len(rows)), *([row[f"rmse_{end}_mm"] for row in rows] for end in ("low", "high")), INK)
+    low, high = ([row[column] for row in rows] for column in ("rmse_low_mm", "rmse_high_mm"))
+    axes.hlines(range(len(rows)), low, high, INK)
     for place, pair in enumerate(pairwise(conditions[:marked])):
         if not np.isnan(p := p_value(*pair)):
             left = max(ends[place : place + 2]) + 13 * unit
@@ -86,7 +87,7 @@ def iterations(lineup: Lineup) -> Chart | None:
         entries.append((axes.plot(*points, style, color=colour)[0], labelled(scores)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Iteration", ylabel=RMSE)
-    add_legend(axes, entries, "right upper")
+    add_legend(axes, entries, beside=True)
     caption = "RMSE after each round of generation and realignment (as Ling et al., Fig. 4)."
     return Chart("iterations", caption, figure)
 
@@ -126,5 +127,5 @@ def learning_curve(run: Sequence[Scores]) -> Chart | None:
         axes.fill_between(minutes, low, high, color=colour, alpha=0.15, linewidth=0)
         entries.append((axes.plot(minutes, middle, style, color=colour)[0], labelled(family[-1])))
     axes.set(xlabel="Training recordings (minutes)", ylabel=RMSE, xlim=(0, None))
-    add_legend(axes, entries, "right upper")
+    add_legend(axes, entries, beside=True)
     return Chart("learning_curve", "RMSE by the amount of training data, with 95% intervals.", figure)

@@ -65,7 +65,8 @@ def trajectories(
     columns = columns or sorted(np.argsort(-lineup.best.speech.total().measured_sd)[:4].tolist())
     figure, panels = new_figure(0.9 + 0.95 * len(columns), rows=len(columns), sharex=True)
     for axes, column in zip(panels, columns, strict=True):
-        entries = [(axes.plot(times, measured.positions[shown, column], color=INK, lw=1.6)[0], "measured")]
+        (line,) = axes.plot(times, measured.positions[shown, column], color=INK, lw=1.6)
+        entries: list[tuple[object, str]] = [(line, "measured")]
         for scores, colour in lineup.featured.items():
             trial = trials[scores][utterance]
             values = trial.resample(trial.prediction.track.positions)[shown, column]

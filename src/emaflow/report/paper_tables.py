@@ -10,6 +10,7 @@ from emaflow.report.lineup import labelled
 from emaflow.report.table import Table, cell, p_text, pivot, span
 
 DURATION_GROUPS = ("consonants", "vowels", "all")
+HELD_OUT, INHERITANCE = "Held out", "inheritance"
 
 
 def durations(run: Sequence[Scores]) -> Table:
@@ -116,7 +117,12 @@ def context_classes(scores: Scores | None) -> Table:
 
 
 def _system(condition: Condition) -> object:
-    return condition.features, condition.context, condition.inheritance, condition.split
+    return condition.features, condition.context, _inherits(condition), condition.split
+
+
+def _inherits(condition: Condition) -> bool:
+    """In a closed test no model is missing."""
+    return condition.inheritance and condition.split.kind != "closed"
 
 
 def _rates(row: Row) -> tuple[str, ...]:
@@ -132,6 +138,10 @@ def _by_scheme(
         key = _test_of(scores.condition), scores.condition.context
         for values in measures(scores):
             cells[(f"{key[0]}: {scores.name}", key[1]) if key in cells else key] = " / ".join(values)
+    # Without contexts there is nothing to inherit, so that result also belongs in the row without inheritance.
+    for test in [test for test, _ in cells]:
+        if same := cells.get((test.replace(HELD_OUT, f"{HELD_OUT}, {INHERITANCE}"), "no-ctx")):
+            cells.setdefault((test, "no-ctx"), same)
     columns, lines = pivot(cells)
     return Table(name, caption, ("Test", *columns), [(test, *found) for test, found in lines.items()])
 
@@ -140,8 +150,8 @@ def _test_of(condition: Condition) -> str:
     closed = condition.split.kind == "closed"
     parts = {
         "Closed test": closed,
-        "Held out": not closed,
-        "inheritance": condition.inheritance and not closed,
+        HELD_OUT: not closed,
+        INHERITANCE: _inherits(condition),
         "from the labels (oracle)": condition.durations == "labels",
         "recognised state durations": condition.durations == "aligned",
         "whole-corpus bigram (leak)": "leak" in condition.caveats,

@@ -1,7 +1,7 @@
 """A table as it is shown, on the page and in LaTeX."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,25 +39,24 @@ class Table:
     name: str
     caption: str
     headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     labels: int = 1
 
     def latex(self, remark: str = "") -> str:
         lines = [
-            r"% Needs \usepackage{booktabs,adjustbox}. Symbols outside Latin-1 need XeLaTeX or LuaLaTeX.",
+            r"% Needs \usepackage{booktabs,graphicx}. Symbols outside Latin-1 need XeLaTeX or LuaLaTeX.",
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{_escape(self.caption + remark)}}}",
             rf"\label{{tab:{self.name}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{('l' * self.labels).ljust(len(self.headings), 'r')}}}",
             r"\toprule",
             _line(self.headings),
             r"\midrule",
             *map(_line, self.rows),
             r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
