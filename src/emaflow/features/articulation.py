@@ -19,7 +19,7 @@ def articulatory_features(track: Track, frames: int, feature_set: str) -> Single
         if cutoff_hz * step_s < 0.5:
             even = np.linspace(track.times[0], track.times[-1], len(track.times))
             track = Track(even, track.channels, _low_pass(track.at(even), cutoff_hz * step_s))
-    return track.at(np.arange(frames) * frame_s).astype(np.float32)
+    return track.at(np.arange(frames, dtype=np.float64) * frame_s).astype(np.float32)
 
 
 def _low_pass(positions: Floats, cutoff: float) -> Floats:
