@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from emaflow.arrays import Floats
 from emaflow.files import atomic
+from emaflow.report.palette import GREY
 
 WIDTH_IN = 6.7  # two columns of a journal page
 LEGEND_CHARACTERS = 100
@@ -46,7 +47,9 @@ class Chart:
     caption: str
     figure: Figure
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, remark: str) -> None:
+        if remark:
+            self.figure.supxlabel(remark, x=0.99, ha="right", size=6, color=GREY)
         with warnings.catch_warnings():
             # A symbol that the font lacks is a box in the PDF; the SVG leaves it to the reader's fonts.
             warnings.filterwarnings("ignore", "Glyph .* missing")

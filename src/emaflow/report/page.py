@@ -51,7 +51,7 @@ def write_report(
     with matplotlib.style.context(STYLE, after_reset=True):
         sections = build_sections(scores, lineup, trials, reference, corpus.palate) if lineup else {}
         blocks = [block for section in sections.values() for block in section]
-        _save(out, [*blocks, counts], corpus.simulated)
+        _save(out, [*blocks, counts], "Simulated data." if corpus.simulated else "")
     page = render(
         "report.html",
         title="emaflow report",
@@ -72,16 +72,16 @@ def write_report(
     write_text(out / "report.html", page)
 
 
-def _save(out: Path, blocks: Sequence[Block], simulated: bool) -> None:
-    """Save each block, and remove the files that only an earlier report had."""
+def _save(out: Path, blocks: Sequence[Block], remark: str) -> None:
+    """Save each block with the remark, and remove the files that only an earlier report had."""
     written = []
     for block in blocks:
         if isinstance(block, Table):
             written.append(f"tables/{block.name}.tex")
-            write_text(out / written[-1], block.latex(" Simulated data." if simulated else ""))
+            write_text(out / written[-1], block.latex(remark))
         else:
             written += [f"figures/{block.name}.{suffix}" for suffix in FORMATS]
-            block.save(out / "figures")
+            block.save(out / "figures", remark)
     earlier = json.loads((out / WRITTEN).read_bytes()) if (out / WRITTEN).exists() else []
     for path in [*out.glob("figures/*"), *out.glob("tables/*.tex")]:
         if path.relative_to(out).as_posix() in set(earlier) - set(written):

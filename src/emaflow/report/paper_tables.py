@@ -138,7 +138,7 @@ def _by_scheme(
         key = _test_of(scores.condition), scores.condition.context
         for values in measures(scores):
             cells[(f"{key[0]}: {scores.name}", key[1]) if key in cells else key] = " / ".join(values)
-    # Without contexts there is nothing to inherit, so that result also belongs in the row without inheritance.
+    # Without contexts there is nothing to inherit, so that result belongs in both rows.
     for test in [test for test, _ in cells]:
         if same := cells.get((test.replace(HELD_OUT, f"{HELD_OUT}, {INHERITANCE}"), "no-ctx")):
             cells.setdefault((test, "no-ctx"), same)
