@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
-
-from emaflow.engines.builtin.engine import BuiltinEngine
 from hts import outputs
 from hts.recorded import GENERATED_UTTERANCES, TREE_STATE, hts_engine, needs_hts, recorded, work
 from hts.work import LAYOUTS
+
+from emaflow.engines.builtin.engine import BuiltinEngine
+from emaflow.engines.interface import Utterance
+from emaflow.features.streams import Stream
+from emaflow.model.hmms import Gaussians, Hmms, Units
 
 each_layout = pytest.mark.parametrize("layout", LAYOUTS)
 
@@ -53,3 +56,13 @@ def test_trees_are_identical(engine, kind):
     expected = recorded("ling").trees[kind]
     assert expected.leaves > 3
     assert outputs.same_record(outputs.tree(engine, work("ling"), kind, TREE_STATE), expected)
+
+
+def test_the_builtin_engine_widens_a_beam_that_loses_the_path():
+    # The middle phone fits its one frame 1800 nats worse than the last phone does, and no other at all.
+    values = np.float32([0] * 20 + [10.6] + [5] * 20)[:, None]
+    gaussians = Gaussians(np.array([[0.0], [10], [5]]), np.array([[1], [1e-4], [25]]), np.full(1, 1e-4))
+    hmms = Hmms((Stream("ema", 1, 1),), {"ema": gaussians}, np.full((3, 1), 0.5))
+    units = Units({"ema": np.arange(3)[:, None]}, np.arange(3))
+    statistics = BuiltinEngine().accumulate(hmms, units, [Utterance("", {"ema": values}, np.arange(3))])
+    assert statistics.occupancy.ravel() == pytest.approx([20, 1, 20], abs=0.01)

@@ -32,7 +32,7 @@ def posteriors(
     viterbi: bool = False,
     boundaries: Ints | None = None,
 ) -> Posteriors | None:
-    """Weigh all paths, or give all weight to the best. None if there is no path.
+    """Weigh all paths, or give all weight to the best. None if no path survives the beam.
 
     Args:
         stay: (states,), self-loop probabilities.
@@ -45,7 +45,9 @@ def posteriors(
     per_span = len(stay) // (len(boundaries) - 1)
     span = np.repeat(np.arange(len(boundaries) - 1), np.diff(boundaries))
     lowest = span * per_span
-    highest = lowest + np.minimum(np.arange(len(frames)) - boundaries[span], per_span - 1)
+    # States that the start cannot reach in time stay in the search. If the beam leaves only those, it has
+    # lost the true path, and failing is better than squeezing the first phones into a frame per state.
+    highest = lowest + per_span - 1
     shares, offsets, log_likelihood = _backward(
         densities, np.log(stay), np.log1p(-stay), frames, lowest, highest, beam, viterbi
     )

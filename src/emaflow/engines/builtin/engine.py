@@ -23,7 +23,7 @@ from emaflow.train.update import update
 
 @dataclass
 class BuiltinEngine:
-    """Pruning here never loses an utterance's last path, so one beam of each kind is enough."""
+    """An utterance that loses its path to every beam is tried again without one."""
 
     threads: int = 1
     training_beam: float = TRAINING_BEAMS[0]
@@ -50,7 +50,7 @@ class BuiltinEngine:
         return grow_tree(task, contexts, questions, mdl_factor, min_frames)
 
     def align(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance]) -> list[Ints | None]:
-        found = self._posteriors(Scorer(hmms), hmms, units, utterances, beam=ALIGNMENT_BEAMS[0], viterbi=True)
+        found = self._posteriors(Scorer(hmms), hmms, units, utterances, beams=ALIGNMENT_BEAMS, viterbi=True)
         return [np.bincount(path.state).reshape(-1, hmms.states) if path else None for _, path in found]
 
     def decode(
@@ -82,8 +82,8 @@ class BuiltinEngine:
         rows = {name: own_rows if untied else units.leaves[name] for name in hmms.gaussians}
         sizes = {name: own_rows.size if untied else len(pool.mean) for name, pool in hmms.gaussians.items()}
         accumulator, skipped = Accumulator(hmms, scorer.streams, sizes), []
-        beam = np.inf if timed else self.training_beam
-        found = self._posteriors(scorer, hmms, units, utterances, beam=beam, timed=timed)
+        beams = (np.inf,) if timed else (self.training_beam, *TRAINING_BEAMS[1:], np.inf)
+        found = self._posteriors(scorer, hmms, units, utterances, beams=beams, timed=timed)
         for utterance, (frames, weights) in zip(utterances, found, strict=True):
             if weights is None:
                 skipped.append(utterance.id)
@@ -99,7 +99,7 @@ class BuiltinEngine:
         units: Units,
         utterances: Sequence[Utterance],
         *,
-        beam: float,
+        beams: Sequence[float],
         viterbi: bool = False,
         timed: bool = False,
     ) -> Iterator[tuple[Singles, Posteriors | None]]:
@@ -110,8 +110,10 @@ class BuiltinEngine:
             )
             stay = hmms.stay[units.transitions[utterance.units]].ravel()
             boundaries = utterance.boundaries if timed else None
-            return frames, posteriors(
-                densities, stay, frames, beam=beam, viterbi=viterbi, boundaries=boundaries
+            attempts = (
+                posteriors(densities, stay, frames, beam=beam, viterbi=viterbi, boundaries=boundaries)
+                for beam in beams
             )
+            return frames, next(filter(None, attempts), None)
 
         return ordered_map(weigh, utterances, self.threads)
