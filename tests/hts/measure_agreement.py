@@ -8,12 +8,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.hts.engine import HtsEngine
 from hts import outputs
 from hts.sample import draw_sample
 from hts.work import Work
+
+from emaflow.engines.builtin.engine import BuiltinEngine
+from emaflow.engines.hts.engine import HtsEngine
+from emaflow.train.update import update
 
 GENERATED_UTTERANCES = 30
 
@@ -25,12 +26,15 @@ def report(sample, layout):
     def both(step, *arguments):
         return [step(engine, work, *arguments) for engine in engines]
 
+    def report_alignment(name):
+        same = outputs.same_boundaries(*both(outputs.aligned))
+        print(f"{name}: {same.sum()} of {len(same)} boundaries identical")
+
     print(f"{layout}: {len(work.utterances)} utterances, {len(work.frames['ema'])} frames")
     for name, step in outputs.TRAINING_STEPS.items():
         gaps = outputs.distances(*both(step))
         print(f"{name}: {(gaps <= 0.001).sum()} of {len(gaps)} within 0.001 sd, worst {gaps.max():.2g}")
-    same = outputs.same_boundaries(*both(outputs.aligned))
-    print(f"align: {same.sum()} of {len(same)} boundaries identical")
+    report_alignment("align, starting model")
     same = list(map(outputs.same_record, *both(outputs.decoded)))
     print(f"decode: {sum(same)} of {len(same)} paths identical")
     print(f"generate: worst {abs(np.subtract(*both(outputs.generated, GENERATED_UTTERANCES))).max():.2g} mm")
@@ -39,6 +43,9 @@ def report(sample, layout):
         builtin, hts = np.sum([[tree.leaves for tree in pair] for pair in pairs], axis=0)
         same = sum(outputs.same_record(*pair) for pair in pairs)
         print(f"{kind} trees: {builtin} leaves against HHEd's {hts}; {same} of {len(pairs)} identical")
+    for _ in range(outputs.PASSES):
+        work.hmms = update(work.hmms, engines[0].accumulate(work.hmms, work.units, work.utterances))
+    report_alignment(f"align, after {outputs.PASSES} passes")
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def tree(engine, work, kind, state):
 
 
 def distances(training, reference):
-    """For each of the reference's Gaussians with enough frames: its worst mean or deviation, in deviations."""
+    """How far each well-filled Gaussian's worst mean or deviation is from the reference, in deviations."""
     result = []
     for name, expected in reference.estimates.items():
         expected, actual = expected.well_filled(), training.estimates[name]

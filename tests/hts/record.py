@@ -10,10 +10,6 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
-
-from emaflow import store
-from emaflow.engines.hts.workspace import Job
-from emaflow.resources import DEMO_CORPUS
 from hts import outputs
 from hts.recorded import (
     FIXTURES,
@@ -29,6 +25,10 @@ from hts.recorded import (
 )
 from hts.sample import draw_sample
 from hts.work import LAYOUTS
+
+from emaflow import store
+from emaflow.engines.hts.workspace import Job
+from emaflow.resources import DEMO_CORPUS
 
 # A few columns of each stream, and the quinphone with four linguistic fields, keep the files small.
 COLUMNS = {"lsf": [1, 8, 40], "f0": [0], "ema": [1, 5, 11]}

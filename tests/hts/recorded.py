@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from hts.outputs import Training
+from hts.work import Sample, Work
 
 from emaflow import store
 from emaflow.arrays import Ints, Singles
 from emaflow.engines.hts.engine import HtsEngine
 from emaflow.engines.interface import Recognition
 from emaflow.model.trees import Tree
-from hts.outputs import Training
-from hts.work import Sample, Work
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAMPLE = FIXTURES / "sample.safetensors"

@@ -1,6 +1,7 @@
 """Drawing a `Sample` from a corpus's training set."""
 
 import numpy as np
+from hts.work import Sample
 
 from emaflow.conditions import Split
 from emaflow.corpus.cleaning import for_training
@@ -14,7 +15,6 @@ from emaflow.features.streams import EMA, FEATURE_SETS
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import build_inventory
 from emaflow.text.questions import make_questions
-from hts.work import Sample
 
 FEATURES = FEATURE_SETS["lsf"]
 

@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from hts.recorded import SMALL_CALLS, small_call
 
 from emaflow.engines.hts.binaries import TOOLS, find_binaries, on_path
 from emaflow.engines.hts.engine import HtsEngine
 from emaflow.errors import EngineError
-from hts.recorded import SMALL_CALLS, small_call
 
 
 @pytest.mark.parametrize("tool", TOOLS)

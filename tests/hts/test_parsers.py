@@ -5,12 +5,12 @@ from dataclasses import is_dataclass
 
 import numpy as np
 import pytest
+from hts.recorded import RAW, SMALL_CALLS, small_call
 
 from emaflow.engines.builtin.engine import BuiltinEngine
 from emaflow.engines.hts.engine import HtsEngine
 from emaflow.engines.hts.workspace import Job
 from emaflow.errors import EngineError
-from hts.recorded import RAW, SMALL_CALLS, small_call
 
 RESULT_FILES = [
     (name, str(path.relative_to(RAW / name)))

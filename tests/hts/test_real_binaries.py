@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hts import outputs
+from hts.recorded import SMALL_CALLS, excerpt, hts_engine, needs_hts, recorded, small_call, too_short, work
 
 from emaflow.engines.builtin.engine import BuiltinEngine
 from emaflow.engines.interface import TreeTask
@@ -12,8 +14,6 @@ from emaflow.model.network import END, JUNCTION, START, Network
 from emaflow.model.statistics import Moments
 from emaflow.model.trees import Question
 from emaflow.parallel import ordered_map
-from hts import outputs
-from hts.recorded import SMALL_CALLS, excerpt, hts_engine, needs_hts, recorded, small_call, too_short, work
 
 pytestmark = needs_hts
 
@@ -70,6 +70,23 @@ def test_units_without_examples_keep_their_parameters(engine, w):
     changed = (hmms.gaussians["ema"].mean != w.phone_hmms.gaussians["ema"].mean).any(axis=1)
     assert set(np.flatnonzero(changed) // 5) == set(utterance.units)
     assert set(np.flatnonzero((hmms.stay != w.phone_hmms.stay).any(axis=1))) == set(utterance.units)
+
+
+def test_whispered_speech_and_a_still_sensor_train_alike(engine, w):
+    def whisper(u):
+        return replace(
+            u, statics=u.statics | {"f0": u.statics["f0"] * np.nan, "ema": u.statics["ema"] * 0 + 7}
+        )
+
+    utterances = [whisper(excerpt(w.phone_utterances[0], 2, 6))]
+    actual, expected = (
+        one.initialise(w.phone_hmms, w.phone_units, utterances, 1) for one in (engine, BuiltinEngine())
+    )
+    for name in ("f0", "ema"):
+        assert actual.gaussians[name].mean == pytest.approx(expected.gaussians[name].mean, abs=1e-4)
+        assert actual.gaussians[name].variance == pytest.approx(expected.gaussians[name].variance, rel=1e-3)
+    assert actual.gaussians["f0"].voiced == pytest.approx(expected.gaussians["f0"].voiced)
+    assert not engine.accumulate(actual, w.phone_units, utterances).moments["f0"].voiced.any()
 
 
 def test_loose_ends_and_impossible_arcs_are_ignored(engine, w):

@@ -17,8 +17,6 @@ from emaflow.model.hmms import Hmms, Units
 from emaflow.model.statistics import Moments, Statistics
 
 NO_PATH = "WARNING [-7324]"
-# HERest sums in single precision and drops tiny posteriors, so its occupancies miss the frame count a little.
-OCCUPANCY_TOLERANCE = 0.01
 
 
 def accumulate(
@@ -30,9 +28,9 @@ def accumulate(
     scores = read_scores(output, len(utterances))
     seen, counts, frames_in_state = read_occupancies(stats, hmms.states)
     visits[seen], occupancy[seen] = counts, frames_in_state
-    expected = sum(frames[index] for index in scores)
-    if not abs(occupancy.sum() - expected) <= OCCUPANCY_TOLERANCE * expected:
-        raise failure("HERest", f"counted {occupancy.sum():.0f} frames instead of {expected}", output)
+    phones = sum(len(utterances[index].units) for index in scores)
+    if visits.sum() != phones:
+        raise failure("HERest", f"counted {visits.sum():.0f} of {phones} phones", output)
 
     parts = htk_streams(hmms.streams)
     densities = read_untied(models, parts, hmms.states) if untied else read_leaves(models, parts)
@@ -40,18 +38,16 @@ def accumulate(
     for stream in hmms.streams:
         pool = len(hmms.gaussians[stream.name].mean)
         leaves = units.leaves[stream.name].ravel()
-        per_row = occupancy.ravel() if untied else np.bincount(leaves, occupancy.ravel(), pool)
+        per_row = occupancy.ravel() if untied else _pooled(occupancy.ravel(), leaves, pool)
         own = [new for part, new in zip(parts, densities, strict=True) if part.name == stream.name]
         if not all(np.isin(np.flatnonzero(per_row), new.rows).all() for new in own):
             raise failure("HERest", "saved an incomplete model file", output)
         moments[stream.name] = _moments(stream, per_row, own)
 
-    pooled = np.zeros(hmms.stay.shape)
-    np.add.at(pooled, units.transitions, occupancy)
     return Statistics(
         moments,
-        visits=np.bincount(units.transitions, visits, len(hmms.stay)),
-        occupancy=pooled,
+        visits=_pooled(visits, units.transitions, len(hmms.stay)),
+        occupancy=_pooled(occupancy, units.transitions, len(hmms.stay)),
         log_likelihood=float(sum(score * frames[index] for index, score in scores.items())),
         skipped=tuple(utterance.id for index, utterance in enumerate(utterances) if index not in scores),
     )
@@ -94,6 +90,12 @@ def read_occupancies(stats: str, states: int) -> tuple[Ints, Floats, Floats]:
     fields = stats.replace('"u', "").replace('"', "").split()
     table = np.array(fields[: len(fields) - len(fields) % (3 + states)], np.float64).reshape(-1, 3 + states)
     return table[:, 1].astype(np.int64), table[:, 2], table[:, 3:]
+
+
+def _pooled(values: Floats, rows: Ints, size: int) -> Floats:
+    sums = np.zeros((size, *values.shape[1:]))
+    np.add.at(sums, rows, values)
+    return sums
 
 
 def _moments(stream: Stream, occupancy: Floats, densities: Sequence[Densities]) -> Moments:
