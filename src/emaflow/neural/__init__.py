@@ -1,0 +1,1 @@
+"""The `-best` systems: ensembles of small convolutional networks."""

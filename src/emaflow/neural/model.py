@@ -1,0 +1,38 @@
+"""A trained `-best` system, as it is saved."""
+
+from dataclasses import dataclass
+
+from emaflow.arrays import Floats, Singles
+from emaflow.neural.ensemble import Ensemble
+from emaflow.neural.hearing import Hearing
+from emaflow.neural.pacing import Pacing
+
+
+@dataclass(frozen=True, eq=False)
+class Oracle:
+    """The part of a text model that takes natural state durations.
+
+    Attributes:
+        targets: (phones + 1, states, channels), mean positions in mm; the last phone stands for any other.
+    """
+
+    targets: Floats
+    ensemble: Ensemble
+
+
+@dataclass(frozen=True, eq=False)
+class NeuralModel:
+    """The networks, and what turns a query into their input.
+
+    Attributes:
+        hearing: Set if the model listens.
+        phones: Each phone's vector, if the model reads.
+        pacing, oracle: Set if it only reads.
+    """
+
+    channels: tuple[str, ...]
+    ensemble: Ensemble
+    hearing: Hearing | None = None
+    phones: dict[str, Singles] | None = None
+    pacing: Pacing | None = None
+    oracle: Oracle | None = None

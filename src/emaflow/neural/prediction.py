@@ -1,0 +1,102 @@
+"""Trajectories from a `NeuralModel`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from emaflow.arrays import Floats, Ints
+from emaflow.engines.interface import Utterance
+from emaflow.features.articulation import articulatory_features
+from emaflow.features.level import RATE_HZ
+from emaflow.features.streams import EMA
+from emaflow.generate.query import Query
+from emaflow.model.trees import CENTRE
+from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
+from emaflow.neural.hearing import Hearing, analyse
+from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
+from emaflow.neural.model import NeuralModel
+from emaflow.neural.oracle import STATE_FRAMING, closest_paths, phone_boundaries
+from emaflow.neural.phones import phone_inputs
+from emaflow.results import Prediction
+from emaflow.text.inventory import Inventory
+from emaflow.track import Track
+from emaflow.transcript import Transcript
+
+if TYPE_CHECKING:
+    from emaflow.timing.timer import PhoneTimer
+
+
+def predict_neural(
+    model: NeuralModel, query: Query, inventory: Inventory | None, timer: "PhoneTimer | None"
+) -> Prediction:
+    """A track at 100 Hz with its 90% intervals. Only a model that reads needs the inventory."""
+    if model.hearing:
+        return _from_audio(model, model.hearing, query, inventory, timer)
+    transcript = query.transcript
+    assert model.phones and model.pacing and model.oracle and inventory and transcript
+    if query.state_durations is not None:
+        timed = replace(transcript, boundaries=phone_boundaries(query.state_durations))
+        frames = FRAMING.frames(query.duration_s or query.state_durations.sum() * STATE_FRAMING.frame_s)
+        ensemble, targets = model.oracle.ensemble, model.oracle.targets
+        inputs = natural_inputs(model.phones, targets, inventory, transcript, query.state_durations, frames)
+        return _prediction(model, ensemble, ensemble.predict(inputs), inputs, timed)
+    if transcript.boundaries is not None:
+        frames = FRAMING.frames(query.duration_s or transcript.boundaries[-1])
+        inputs = phone_inputs(model.phones, inventory, transcript, frames)
+        return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, transcript)
+    spoken = speak(
+        model.ensemble.predict,
+        model.phones,
+        model.pacing,
+        inventory,
+        transcript,
+        query.duration_s,
+        query.rate,
+    )
+    return _prediction(model, model.ensemble, *spoken)
+
+
+def natural_durations(
+    model: NeuralModel, transcript: Transcript, track: Track, duration_s: float, inventory: Inventory
+) -> Ints | None:
+    """(phones, 5) state durations in 5 ms frames, from a track without NaN; None if there is no path."""
+    if model.oracle is None:
+        return None
+    columns = [track.channels.index(channel) for channel in model.channels]
+    positions = articulatory_features(track, STATE_FRAMING.frames(duration_s), "lsf")[:, columns]
+    utterance = Utterance("", {EMA: positions}, inventory.encode(transcript)[:, CENTRE])
+    return closest_paths(model.oracle.targets, [utterance])[0]
+
+
+def _from_audio(
+    model: NeuralModel,
+    hearing: Hearing,
+    query: Query,
+    inventory: Inventory | None,
+    timer: "PhoneTimer | None",
+) -> Prediction:
+    assert query.samples is not None
+    duration_s = query.duration_s or len(query.samples) / RATE_HZ
+    frames = FRAMING.frames(duration_s)
+    inputs = hearing.inputs(
+        analyse(query.samples, hearing.projection.encoder if hearing.projection else None), frames
+    )
+    if not model.phones:
+        return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)
+    assert inventory and timer and query.transcript
+    found = heard_times(timer, query.transcript, query.samples)
+    timed = found or replace(
+        query.transcript, boundaries=np.linspace(0, duration_s, len(query.transcript.phones) + 1)
+    )
+    inputs = joined(inputs, phone_inputs(model.phones, inventory, timed, frames))
+    prediction = _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, timed)
+    return replace(prediction, aligned=found is not None)
+
+
+def _prediction(
+    model: NeuralModel, ensemble: Ensemble, positions: Floats, inputs: Inputs, timed: Transcript | None
+) -> Prediction:
+    track = Track(np.arange(len(positions)) * FRAMING.frame_s, model.channels, positions)
+    half_width = ensemble.half_width.astype(np.float64)[inputs.speech.astype(np.int64)]
+    return Prediction(track, timed, half_width=half_width)
