@@ -18,6 +18,7 @@ from emaflow.report.palette import GREY, INK, INPUTS, SERIES
 from emaflow.report.table import cell
 
 RMSE = "RMSE (mm)"
+STAR = (6, 2, 0)  # an asterisk with six spokes
 CLEARING = {"color": "white", "pad": 0.5}
 BARS = (
     "Whiskers are 95% intervals. Between neighbours, * marks a significant difference and × one that is not "
@@ -28,16 +29,15 @@ BARS = (
 def ranking(lineup: Lineup) -> Chart:
     conditions = lineup.ranked + lineup.unranked
     figure, (axes,) = new_figure(0.9 + 0.22 * len(conditions))
-    _bars(axes, conditions, lineup, marked=len(lineup.ranked))
+    baseline = mean_rmse(lineup.best.baseline)
+    _bars(axes, conditions, lineup, marked=len(lineup.ranked), clear_to=baseline)
     inputs = {scores.condition.input for scores in conditions}
     entries: list[tuple[object, str]] = [
         (Patch(color=colour), f"from {INPUT_NAMES[kind]}")
         for kind, colour in INPUTS.items()
         if kind in inputs
     ]
-    baseline = mean_rmse(lineup.best.baseline)
     entries.append((axes.axvline(baseline, color=GREY, linestyle="--", linewidth=0.9), "training mean"))
-    axes.set_xlim(right=max(axes.get_xlim()[1], 1.03 * baseline))
     add_legend(axes, entries)
     hatched = " Hatched bars are not ranked." if lineup.unranked else ""
     return Chart("ranking", f"RMSE on the test set's speech frames. {BARS}{hatched}", figure)
@@ -52,11 +52,14 @@ def comparison(number: int, group: Sequence[Scores], lineup: Lineup) -> Chart:
     )
 
 
-def _bars(axes: Axes, conditions: Sequence[Scores], lineup: Lineup, marked: int) -> None:
-    """The first `marked` conditions get significance marks."""
+def _bars(
+    axes: Axes, conditions: Sequence[Scores], lineup: Lineup, marked: int, clear_to: float = 0.0
+) -> None:
+    """The first `marked` conditions get significance marks, to the right of the bars and of `clear_to`."""
     rows = [headline(scores) for scores in conditions]
     ends = [float(np.fmax(row["rmse_mm"], row["rmse_high_mm"])) for row in rows]
-    unit = max(*ends, mean_rmse(lineup.best.baseline) / 2, 0.01) / 100
+    unit = max(*ends, clear_to, 0.01) / 100
+    left = max(max(ends) + 13 * unit, clear_to + 3 * unit)
     for place, (scores, row) in enumerate(zip(conditions, rows, strict=True)):
         hatch = None if scores in lineup.ranked else "////"
         axes.barh(place, row["rmse_mm"], 0.7, color=INPUTS[scores.condition.input], ec="white", hatch=hatch)
@@ -65,15 +68,13 @@ def _bars(axes: Axes, conditions: Sequence[Scores], lineup: Lineup, marked: int)
     axes.hlines(range(len(rows)), low, high, INK)
     for place, pair in enumerate(pairwise(conditions[:marked])):
         if not np.isnan(p := p_value(*pair)):
-            left = max(ends[place : place + 2]) + 13 * unit
             bracket = left + unit * np.array([0, 1, 1, 0]), place + np.array([0.1, 0.1, 0.9, 0.9])
             axes.plot(*bracket, color=INK, linewidth=0.6)
-            axes.text(
-                left + 2 * unit, place + 0.5 + 0.15 * (p < ALPHA), "*" if p < ALPHA else "×", va="center"
-            )
+            marker, size = (STAR, 5) if p < ALPHA else ("x", 3)
+            axes.plot(left + 3 * unit, place + 0.5, marker=marker, color=INK, ms=size, mew=0.7)
     axes.set_yticks(range(len(rows)), [lineup.label(scores) for scores in conditions])
     axes.tick_params(axis="y", length=0)
-    axes.set(xlim=(0, max(ends) + 20 * unit), ylim=(len(rows) - 0.4, -0.6), xlabel=RMSE)
+    axes.set(xlim=(0, left + 6 * unit), ylim=(len(rows) - 0.4, -0.6), xlabel=RMSE)
 
 
 def iterations(lineup: Lineup) -> Chart | None:

@@ -1,24 +1,18 @@
 """The best, median and worst test utterances, ready to play."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from emaflow.arrays import Floats
-from emaflow.corpus.records import Recording
-from emaflow.errors import InputError
 from emaflow.evaluate.breakdowns import utterance_rows
 from emaflow.evaluate.rows import Row
-from emaflow.report.lineup import Lineup, labelled
-from emaflow.report.movement_charts import Trials
+from emaflow.report.lineup import Lineup, Trials, labelled
 from emaflow.report.palette import INK
 from emaflow.report.scene import build_scene
 from emaflow.report.table import cell
 from emaflow.report.viewer import scene_data
 from emaflow.transcript import Transcript
-
-log = logging.getLogger(__name__)
 
 MEASURED = "measured EMA"
 
@@ -50,18 +44,10 @@ def make_examples(
         }
         alignment = reference.get(name) or best.prediction.alignment
         scene = build_scene(
-            tracks, _sound(best.recording), alignment, palate, (INK, *lineup.featured.values())
+            tracks, best.recording.samples(), alignment, palate, (INK, *lineup.featured.values())
         )
         data = scene_data(scene)
         for layer in data["layers"][1:]:
             layer["visible"] = layer["name"] == labelled(lineup.best)
         examples.append(Example(kind, name, best.recording.text or "", cell(row, "rmse_mm"), data))
     return examples
-
-
-def _sound(recording: Recording) -> Floats | None:
-    try:
-        return recording.samples()
-    except InputError as error:
-        log.warning("The report plays %s without sound. %s", recording.id, error)
-        return None

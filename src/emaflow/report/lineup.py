@@ -1,12 +1,15 @@
 """Which conditions are ranked against each other, and which the detailed figures show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import learning_curves, mean_rmse
+from emaflow.evaluate.trials import Trial
 from emaflow.report.palette import INPUTS, PURPLE
+
+Trials = Mapping[Scores, Mapping[str, Trial]]  # of each featured condition, by id
 
 INPUT_NAMES = {"text": "text", "audio": "audio", "both": "text and audio"}
 

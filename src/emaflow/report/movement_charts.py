@@ -1,7 +1,7 @@
 """Figures of positions: scatter plots, trajectories, dispersion ellipses and dendrograms."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,11 +16,9 @@ from emaflow.evaluate.rows import Row
 from emaflow.evaluate.trials import Trial
 from emaflow.report.anatomy import Anatomy
 from emaflow.report.chart import WIDTH_IN, Chart, add_legend, new_figure
-from emaflow.report.lineup import Lineup, labelled
+from emaflow.report.lineup import Lineup, Trials, labelled
 from emaflow.report.palette import GREY, INK
 from emaflow.transcript import Transcript
-
-Trials = Mapping[Scores, Mapping[str, Trial]]
 
 MOST_POINTS = 8000
 LONGEST_TRAJECTORY_S = 3.0
@@ -118,7 +116,7 @@ def ellipses(lineup: Lineup, anatomy: Anatomy, palate: Floats | None) -> Chart |
     phones = _typical_phones(lineup.best)
     points = np.array([(row["x_mm"], row["y_mm"]) for row in found[lineup.best] if row["phone"] in phones])
     points = points if palate is None else np.vstack([points, palate])
-    limits = np.array([points.min(axis=0) - 6, points.max(axis=0) + 6])
+    limits = np.array([points.min(axis=0) - 8, points.max(axis=0) + 8])
     width, height = np.ptp(limits, axis=0)
     panel_in = min((WIDTH_IN - 0.8) / len(phones) * height / width, 2.2)
     figure, panels = new_figure(
@@ -129,7 +127,7 @@ def ellipses(lineup: Lineup, anatomy: Anatomy, palate: Floats | None) -> Chart |
         if palate is not None:
             axes.plot(*palate.T, color=GREY)
         for row in (row for row in found[scores] if row["phone"] == phone):
-            _draw_ellipse(axes, row, colour, named=axes is panels[0])
+            _draw_ellipse(axes, row, colour, anatomy.facing[1], named=axes is panels[0])
         axes.set(title=f"/{phone}/, {labelled(scores)}", aspect="equal", xlabel="x (mm)", ylabel="y (mm)")
         axes.label_outer(remove_inner_ticks=True)
     # The lips go on the left, as in the viewer.
@@ -153,13 +151,14 @@ def _typical_phones(scores: Scores) -> list[str]:
     return [phone.phone for phone in dict.fromkeys(chosen + ranked)][: len(ELLIPSE_CLASSES)]
 
 
-def _draw_ellipse(axes: Axes, row: Row, colour: str, named: bool) -> None:
+def _draw_ellipse(axes: Axes, row: Row, colour: str, upwards: float, named: bool) -> None:
     centre, measured = (row["x_mm"], row["y_mm"]), row["source"] == "measured"
     shape = Ellipse(centre, 2 * row["major_mm"], 2 * row["minor_mm"], angle=row["angle_deg"], fill=False)
     shape.set(edgecolor=INK if measured else colour, linewidth=1.1 if measured else 0.8)
     axes.add_artist(shape)
     if named and measured:
-        axes.annotate(row["sensor"], centre, (7, 8), textcoords="offset points", ha="center", size=6)
+        reach = np.sqrt(row["major_mm"] * row["minor_mm"]) + 1.5
+        axes.text(centre[0], centre[1] - upwards * reach, row["sensor"], ha="center", va="top", size=6)
 
 
 def dendrograms(scores: Scores | None) -> Chart | None:

@@ -52,12 +52,12 @@ def leaves(run: Sequence[Scores]) -> Table:
 
 def recognition(run: Sequence[Scores]) -> Table:
     lines = [
-        (labelled(scores), row["recogniser"], *_rates(row))
+        (labelled(scores), row["recogniser"], *_rates(row)[1:])
         for scores in run
         if scores.condition.features != "mfcc"
         for row in breakdowns.recognition_rows(scores)
     ]
-    headings = ("Condition", "Recogniser", "Models", "Correct (%)", "Accuracy (%)")
+    headings = ("Condition", "Recogniser", "Correct (%)", "Accuracy (%)")
     caption = "Phone recognition, without silences (as Ling et al., Table 5)."
     return Table("recognition", caption, headings, lines, labels=2)
 

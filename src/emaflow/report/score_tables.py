@@ -131,9 +131,9 @@ def counts(run: Sequence[Scores]) -> Table:
         "condition": "Condition",
         "engine": "Engine",
         "train_utterances": "Trained on",
-        "unaligned_train": "Unaligned",
+        "unaligned_train": "Unaligned (train)",
         "test_utterances": "Scored",
-        "unaligned_test": "Unaligned",
+        "unaligned_test": "Unaligned (test)",
         "unscored": "Not scored",
     }
     lines = [

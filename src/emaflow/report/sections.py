@@ -11,8 +11,7 @@ from emaflow.report.anatomy import find_anatomy
 from emaflow.report.chart import Chart
 from emaflow.report.critical import critical_chart, critical_table, find_critical
 from emaflow.report.examples import choose_utterances
-from emaflow.report.lineup import Lineup
-from emaflow.report.movement_charts import Trials
+from emaflow.report.lineup import Lineup, Trials
 from emaflow.report.table import Table
 from emaflow.track import Track
 from emaflow.transcript import Transcript

@@ -60,7 +60,7 @@ def cautions(run: Sequence[Scores]) -> Iterator[str]:
     if any(scores.simulated for scores in run):
         yield "The corpus is simulated: these scores say nothing about human speech."
     for note in filter(None, dict.fromkeys(map(interval_note, run))):
-        yield f"{note.capitalize()}."
+        yield f"{note.capitalize()}. A k-fold split would test on every sentence of the corpus."
     if unscored := {utterance for scores in run for utterance in scores.unscored}:
         yield f"Test utterances that could not be scored: {len(unscored)}. The corpus section names them."
     if untested := [scores.name for scores in run if not scores.utterances]:
