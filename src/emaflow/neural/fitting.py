@@ -24,7 +24,7 @@ _RATE, _WARM_UP_STEPS = 6e-3, 20
 _HUBER = 0.2  # in standard deviations of a channel
 _USUAL_FRAMES, _LEAST_SIZE = 28_000, 0.4
 _PILOT_STEPS, _PILOT_SHARE, _PILOT_DIFFICULTY = 200, 1 / 4, 0.25
-_EASY, _HARD = 0.22, 0.45  # the pilot's error, as a share of the movement
+_EASY, _HARD = 0.29, 0.47  # the pilot's error, as a share of the movement
 _MEMBER_SHARE = 1 / 14
 _LEAST_FRAMES = 100
 

@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+from functools import cache
+
+import pytest
+from threadpoolctl import threadpool_limits
+
+from emaflow.conditions import Condition, Training
+from emaflow.corpus.cleaning import for_training
+from emaflow.corpus.settings import corpus_settings
+from emaflow.corpus.survey import survey
+from emaflow.features.extract import acoustic_features
+from emaflow.neural.training import train_neural
+from emaflow.resources import DEMO_CORPUS
+from emaflow.text.frontend import FrontEnd
+from emaflow.text.inventory import build_inventory
+from emaflow.timing.timer import Example, train_timer
+
+
+@dataclass(eq=False)
+class Speaker:
+    train: list
+    test: list
+    inventory: object
+    timer: object
+
+    def fit(self, kind, recordings, effort=0.02, base=None, threads=1, encoder=None):
+        training = Training(network_effort=effort)
+        condition = Condition(
+            "mine", kind, "network", encoder=encoder, adapt_from="theirs", training=training
+        )
+        return train_neural(condition, recordings, self.inventory, self.timer, base, threads)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_blas_thread():
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(scope="session")
+def speaker():
+    corpus = survey(corpus_settings({"root": str(DEMO_CORPUS)}), FrontEnd())
+    recordings = [for_training(recording) for recording in corpus.recordings.values()]
+    train = recordings[:50]
+    examples = [Example(acoustic_features(each.samples(), "mfcc")["mfcc"], each.transcript) for each in train]
+    inventory = build_inventory([each.transcript for each in train], {})
+    return Speaker(train, recordings[50:60], inventory, train_timer(examples))
+
+
+@pytest.fixture(scope="session")
+def trained(speaker):
+    return cache(lambda kind: speaker.fit(kind, speaker.train, effort=0.4 if kind == "text" else 0.2))
