@@ -149,10 +149,10 @@ def test_only_fair_tests_on_one_test_set_are_ranked(tmp_path):
     labels = ["closed (closed test)", "labels (oracle)", "other (other test set)"]
     assert list(map(lineup.label, lineup.unranked)) == labels
     assert [row[0] for row in paper_tables.scheme_errors(run).rows] == [
-        "Held out, inheritance",
-        "Held out",
-        "Held out, inheritance, from the labels (oracle)",
         "Closed test",
+        "Held out",
+        "Held out, inheritance",
+        "Held out, inheritance, from the labels (oracle)",
         "Held out, inheritance: other",
     ]
     assert [row[:2] for row in paper_tables.recognition_cost(run).rows] == [("held", "labels")]
@@ -171,3 +171,21 @@ def test_only_fair_tests_on_one_test_set_are_ranked(tmp_path):
 )
 def test_latex_cells_are_escaped(text, latex):
     assert f"\n{latex} \\\\\n" in Table("name", "Caption", ("Heading",), [(text,)]).latex()
+
+
+def test_schemes_pair_up_where_inheritance_makes_no_difference(tmp_path):
+    corpus = make_corpus(tmp_path)
+    plain = Condition("plain", "audio", features="mfcc", context="no-ctx", recogniser="bigram")
+    closed = replace(plain, name="closed", inheritance=False, split=Split(kind="closed"))
+    conditions = [
+        plain,
+        replace(plain, name="seen", context="l-ctx", inheritance=False),
+        closed,
+        replace(closed, name="labels", inheritance=True, durations="labels"),
+    ]
+    run = [score(corpus, predict(corpus, condition)) for condition in conditions]
+    no_context = {test: found for test, found, _ in paper_tables.scheme_errors(run).rows}
+    assert no_context["Held out"] == no_context["Held out, inheritance"]
+    assert [row[:2] for row in paper_tables.recognition_cost(run).rows] == [
+        ("closed (closed test)", "labels")
+    ]

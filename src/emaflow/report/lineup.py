@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import learning_curves, mean_rmse
 from emaflow.evaluate.trials import Trial
-from emaflow.report.palette import INPUTS, PURPLE
+from emaflow.report.palette import INPUTS, ORANGE, SKY
 
 Trials = Mapping[Scores, Mapping[str, Trial]]  # of each featured condition, by id
 
@@ -41,7 +41,8 @@ class Lineup:
     def featured(self) -> dict[Scores, str]:
         """With its colour, the best condition for each input; with one input only, the worst too."""
         colours = {scores: INPUTS[scores.condition.input] for scores in self.best_by_input}
-        return {self.ranked[-1]: PURPLE} | colours if len(colours) == 1 else colours
+        contrast = ORANGE if self.best.condition.input == "both" else SKY
+        return {self.ranked[-1]: contrast} | colours if len(colours) == 1 else colours
 
     @property
     def groups(self) -> list[list[Scores]]:

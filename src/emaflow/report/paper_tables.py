@@ -54,7 +54,6 @@ def recognition(run: Sequence[Scores]) -> Table:
     lines = [
         (labelled(scores), row["recogniser"], *_rates(row)[1:])
         for scores in run
-        if scores.condition.features != "mfcc"
         for row in breakdowns.recognition_rows(scores)
     ]
     headings = ("Condition", "Recogniser", "Correct (%)", "Accuracy (%)")
@@ -143,7 +142,7 @@ def _by_scheme(
         if same := cells.get((test.replace(HELD_OUT, f"{HELD_OUT}, {INHERITANCE}"), "no-ctx")):
             cells.setdefault((test, "no-ctx"), same)
     columns, lines = pivot(cells)
-    return Table(name, caption, ("Test", *columns), [(test, *found) for test, found in lines.items()])
+    return Table(name, caption, ("Test", *columns), [(test, *lines[test]) for test in sorted(lines)])
 
 
 def _test_of(condition: Condition) -> str:

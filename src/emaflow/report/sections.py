@@ -34,6 +34,7 @@ def build_sections(
     classed = next(
         (scores for scores in lineup.ranked + lineup.unranked if scores.model.context_classes), None
     )
+    on_lsfs = [scores for scores in lineup.shown if scores.condition.features == "lsf"]
     sections: dict[str, list[Block | None]] = {
         "Ranking": [error_charts.ranking(lineup), score_tables.ranking(lineup)],
         "Where it fails": [
@@ -58,9 +59,9 @@ def build_sections(
         "Learning curve": [error_charts.learning_curve(run), score_tables.learning_curve(run)],
         "Models": [
             error_charts.iterations(lineup),
-            paper_tables.durations(lineup.shown),
-            paper_tables.recognition(lineup.shown),
-            paper_tables.leaves(lineup.shown),
+            paper_tables.durations(on_lsfs),
+            paper_tables.recognition(on_lsfs),
+            paper_tables.leaves(on_lsfs),
         ],
         "Context schemes": [
             paper_tables.scheme_recognition(lineup.shown),
