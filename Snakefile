@@ -19,3 +19,4 @@ rule all:
     input:
         "findings.tsv",
         "summary.tsv",
+        "report.html",

@@ -1,13 +1,7 @@
-"""Time the "lsf" features beside pyworld at its defaults and pysptk's frame-by-frame analysis.
+"""Time the "lsf" features beside pyworld at its defaults and pysptk's frame-by-frame analysis."""
 
-python -m benchmarks.features RECORDING...
-"""
-
-import argparse
-import json
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pysptk
@@ -20,7 +14,6 @@ from emaflow.features.floor import floored
 from emaflow.features.level import RATE_HZ, normalise
 from emaflow.features.lsf import ORDER, WARP
 from emaflow.features.world import loud_enough_for_voice
-from emaflow.formats.audio import read_speech
 
 
 def reference_lsf(power: Floats) -> Floats:
@@ -68,9 +61,3 @@ def compare(recordings: Sequence[Floats]) -> dict[str, float]:
         "voicing_agreement": float(np.mean(np.isnan(f0) == np.isnan(their_f0))),
         "median_f0_difference": float(np.nanmedian(np.abs(f0 - their_f0))),
     }
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recordings", nargs="+", type=Path)
-    print(json.dumps(compare([read_speech(path) for path in parser.parse_args().recordings]), indent=2))

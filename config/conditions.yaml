@@ -10,7 +10,7 @@ conditions:
   text-full-natural: {like: text-full, durations: natural}
 
   # From text and audio
-  both-mono: {input: both, context: mono, durations: aligned}
+  both-mono: {input: both, context: mono}
   both-quin: {like: both-mono, context: quin}
   both-full: {like: both-mono, context: full}
   both-quin-sc: {like: both-quin, clustering: shared}
@@ -20,7 +20,7 @@ conditions:
   both-mono-8-rounds: {like: both-mono, rounds: 8}
 
   # From audio
-  audio-mono: {input: audio, context: mono, durations: aligned, recogniser: triphone, insertion_penalty: 40}
+  audio-mono: {input: audio, context: mono, recogniser: triphone, insertion_penalty: 40, beam: 1000}
   audio-quin: {like: audio-mono, context: quin}
   audio-quin-reg: {like: audio-quin, dependency: regression}
   audio-mono-asrmono: {like: audio-mono, recogniser: monophone}
@@ -60,5 +60,5 @@ conditions:
   # emaflow's own
   text-best: {input: text, method: network}
   text-best-natural: {like: text-best, durations: natural}
-  both-best: {input: both, method: network, durations: aligned}
-  audio-best: {input: audio, method: network, durations: aligned}
+  both-best: {input: both, method: network}
+  audio-best: {input: audio, method: network}

@@ -8,5 +8,12 @@ with job(snakemake.log[0]):
     files = FoldFiles(inputs.corpus, inputs.fold, inputs.features)
     engine = make_engine(*params.engine, snakemake.threads)
     predict_shard(
-        files, inputs.model, inputs.stages, output[0], int(wildcards.shard), int(wildcards.number), engine
+        files,
+        inputs.model,
+        inputs.stages,
+        inputs.recognised,
+        output[0],
+        int(wildcards.shard),
+        int(wildcards.number),
+        engine,
     )

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from emaflow import __version__
 from emaflow.errors import EmaflowError
+from emaflow.process import tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,8 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if passed_on and options.module != "run":
         parser.error(f"unrecognized arguments: {' '.join(passed_on)}")
     options.passed_on = passed_on
-    # Idle BLAS threads spin, which costs more than they give on matrices of this size.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     logger = logging.getLogger("emaflow")
     logger.handlers = [logging.StreamHandler()]
     try:

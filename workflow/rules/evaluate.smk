@@ -44,3 +44,26 @@ rule summarise:
         "Writing the tables"
     script:
         "../../scripts/summarise.py"
+
+
+rule report:
+    input:
+        "summary.tsv",
+        corpus="work/corpus",
+        folds=expand("work/folds/{fold}", fold=plan.folds),
+        scores=rules.summarise.input.scores,
+        predicted=[prediction_files(condition) for condition in CONDITIONS],
+    output:
+        "report.html",
+    log:
+        "logs/report.log",
+    params:
+        predicted=lambda wildcards: {condition: prediction_files(condition) for condition in CONDITIONS},
+        provenance=lambda wildcards: settings.provenance(),
+        shards=SHARDS,
+        code=CODE,
+    localrule: True
+    message:
+        "Writing the report"
+    script:
+        "../../scripts/report.py"

@@ -5,7 +5,8 @@ def parts_of(wildcards):
     trial = plan.trials[wildcards.trial]
     parts = {
         "hmms": trial.hmms and f"work/hmms/{trial.hmms}",
-        "listener": trial.listener and f"work/hmms/{trial.listener}",
+        "aligner": trial.condition.input == "both" and trial.listener and f"work/hmms/{trial.listener}",
+        "recogniser": trial.recogniser and f"work/recognisers/{trial.recogniser}",
         "durations": trial.needs_durations and f"work/durations/{trial.hmms}",
         "network": trial.network and f"work/networks/{trial.network}",
     }
@@ -16,7 +17,56 @@ def test_files(wildcards):
     trial = plan.trials[wildcards.trial]
     listens = trial.hmms and trial.condition.input != "text"
     stages = [f"work/hmms/{name}" for name in (trial.hmms, trial.listener) if name]
-    return fold_files(trial.fold, listens and trial.condition.features) | {"stages": stages}
+    recognised = f"work/recognised/{trial.recogniser}/{wildcards.shard}-of-{wildcards.number}"
+    files = fold_files(trial.fold, listens and trial.condition.features)
+    return files | {"stages": stages, "recognised": recognised if trial.recogniser else []}
+
+
+def recogniser_files(wildcards, features=False):
+    hmms = plan.recognisers[wildcards.model].hmms
+    planned = plan.models[hmms]
+    return fold_files(planned.fold, features and planned.spec.features) | {"hmms": f"work/hmms/{hmms}"}
+
+
+rule build_recogniser:
+    input:
+        unpack(recogniser_files),
+    output:
+        "work/recognisers/{model}",
+    log:
+        "logs/build_recogniser/{model}.log",
+    params:
+        grammar=lambda wildcards: plan.recognisers[wildcards.model].grammar,
+        code=CODE,
+    localrule: True
+    priority: 1
+    message:
+        "Building a recogniser: {wildcards.model}"
+    script:
+        "../../scripts/build_recogniser.py"
+
+
+rule recognise:
+    input:
+        unpack(lambda wildcards: recogniser_files(wildcards, features=True)),
+        recogniser="work/recognisers/{model}",
+    output:
+        "work/recognised/{model}/{shard}-of-{number}",
+    log:
+        "logs/recognise/{model}-{shard}-of-{number}.log",
+    params:
+        beam=lambda wildcards: plan.recognisers[wildcards.model].grammar.beam,
+        engine=ENGINE,
+        code=CODE,
+    threads: THREADS
+    priority: 1
+    resources:
+        mem_mb=memory_mb(6),
+        runtime=minutes(0.05),
+    message:
+        "Recognising phones: {wildcards.model}"
+    script:
+        "../../scripts/recognise.py"
 
 
 rule assemble_model:

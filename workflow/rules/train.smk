@@ -61,3 +61,26 @@ rule train_durations:
         "Training state durations: {wildcards.model}"
     script:
         "../../scripts/train_durations.py"
+
+
+rule train_network:
+    input:
+        unpack(lambda wildcards: fold_files(plan.networks[wildcards.model].fold)),
+        base=lambda wildcards: plan.networks[wildcards.model].condition.adapt_from or [],
+    output:
+        "work/networks/{model}",
+    log:
+        "logs/train_network/{model}.log",
+    params:
+        condition=lambda wildcards: plan.networks[wildcards.model].condition,
+        code=CODE,
+    # Its members train side by side.
+    threads: 2
+    priority: 2
+    resources:
+        mem_mb=memory_mb(30),
+        runtime=minutes(0.5),
+    message:
+        "Training networks: {wildcards.model}"
+    script:
+        "../../scripts/train_network.py"

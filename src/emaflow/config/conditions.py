@@ -32,7 +32,7 @@ def named_condition(name: str, document: Document) -> Condition:
     condition = structure(merged(usual | shared, entry), Condition)
     if conflicts := list(_conflicts(condition, entry)):
         raise ConfigError(f"conditions.{name}: {'; '.join(conflicts)}.")
-    return _with_absolute_paths(condition)
+    return condition
 
 
 def with_learning_curve(conditions: Sequence[Condition], shares: Sequence[float]) -> list[Condition]:
@@ -91,7 +91,7 @@ def _conflicts(condition: Condition, entry: Document) -> Iterator[str]:
         yield "a dependency needs audio as input, and context mono, quin or full"
 
 
-def _with_absolute_paths(condition: Condition) -> Condition:
+def with_absolute_paths(condition: Condition) -> Condition:
     """Jobs run in the results folder."""
     if condition.adapt_from:
         base = Path(condition.adapt_from).expanduser().absolute()

@@ -69,7 +69,8 @@ def _explain(error: ValidationError) -> Iterator[str]:
     elif error.validator == "pattern" and "description" in schema:
         yield f"{place}: {error.instance!r} may hold only {schema['description']}."
     elif error.validator == "type" and "properties" in schema:
-        yield f"{place}: {error.instance!r} should be a section, with keys among {', '.join(schema['properties'])}."
+        keys = ", ".join(schema["properties"])
+        yield f"{place}: {error.instance!r} should be a section, with keys among {keys}."
     else:
         needs_quotes = error.validator == "type" and "string" in schema["type"]
         yield f"{place}: {error.message}." + " Put it in quotes." * needs_quotes

@@ -1,4 +1,4 @@
-"""The folds and models that the conditions need. Each is named by its content, so equal needs are met once."""
+"""The folds and models that the conditions need. Named by content, equal needs are met once."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from emaflow.conditions import Condition, Split, Training
 from emaflow.config.settings import Settings
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.train.specs import ModelSpec, listener_spec, main_spec
+from emaflow.train.specs import Grammar, ModelSpec, grammar_of, listener_spec, main_spec
 
 RECORDINGS_PER_BATCH = 64
 MOST_BATCHES = 64
@@ -19,6 +19,12 @@ class PlannedModel:
     spec: ModelSpec
     fold: str
     parent: str | None
+
+
+@dataclass(frozen=True)
+class PlannedRecogniser:
+    hmms: str
+    grammar: Grammar
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Trial:
     fold: str
     hmms: str | None = None
     listener: str | None = None
+    recogniser: str | None = None
     network: str | None = None
 
     @property
@@ -49,6 +56,7 @@ class Plan:
     settings: Settings
     folds: dict[str, tuple[Split, int]] = field(default_factory=dict)
     models: dict[str, PlannedModel] = field(default_factory=dict)
+    recognisers: dict[str, PlannedRecogniser] = field(default_factory=dict)
     networks: dict[str, PlannedNetwork] = field(default_factory=dict)
     trials: dict[str, Trial] = field(default_factory=dict)
 
@@ -79,21 +87,30 @@ class Plan:
         return len(self.networks) + len(self.models.keys() - {model.parent for model in self.models.values()})
 
     def _trial(self, condition: Condition, fold: str) -> Trial:
-        if condition.method == "hmm":
-            listener = listener_spec(condition, self.settings.richest_context)
-            return Trial(
-                condition,
-                fold,
-                self._model(main_spec(condition), fold),
-                listener and self._model(listener, fold),
-            )
+        if condition.method == "network":
+            return Trial(condition, fold, network=self._network(condition, fold))
+        hmms = self._model(main_spec(condition), fold)
+        spec = listener_spec(condition, self.settings.richest_context)
+        listener = self._model(spec, fold) if spec else None
+        if condition.input != "audio":
+            return Trial(condition, fold, hmms, listener)
+        planned = PlannedRecogniser(listener or hmms, grammar_of(condition))
+        recogniser = f"{self.models[planned.hmms].spec.label}-{_digest(planned)}"
+        self.recognisers[recogniser] = planned
+        return Trial(condition, fold, hmms, listener, recogniser)
+
+    def _network(self, condition: Condition, fold: str) -> str:
         trained = Condition(
-            "", condition.input, "network", encoder=condition.encoder, adapt_from=condition.adapt_from
+            f"{condition.input}-best",
+            condition.input,
+            "network",
+            encoder=condition.encoder,
+            adapt_from=condition.adapt_from,
         )
         trained = replace(trained, training=Training(network_effort=condition.training.network_effort))
         name = f"{condition.input}-{_digest(trained, fold)}"
         self.networks[name] = PlannedNetwork(trained, fold)
-        return Trial(condition, fold, network=name)
+        return name
 
     def _model(self, spec: ModelSpec, fold: str) -> str:
         name = f"{spec.label}-{_digest(spec, fold, self.settings.engine)}"

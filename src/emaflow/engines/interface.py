@@ -12,7 +12,7 @@ from emaflow.model.trees import Question, Tree
 
 # In nats. An utterance that loses its last path to one beam is tried again with the next.
 TRAINING_BEAMS = (1500.0, 5000.0)
-ALIGNMENT_BEAMS = (5000.0, float("inf"))
+ALIGNMENT_BEAMS = (10000.0, float("inf"))
 
 
 @dataclass(frozen=True, eq=False)

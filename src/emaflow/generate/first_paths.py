@@ -91,18 +91,26 @@ def from_text_and_audio(
     ]
 
 
-def from_audio(
-    recogniser: Recogniser, inventory: Inventory, engine: Engine, acoustics: Sequence[Acoustics], beam: float
-) -> list[Path]:
-    heard: list[Recognition | None] = [None] * len(acoustics)
+def recognise(
+    recogniser: Recogniser, engine: Engine, queries: Sequence[Query], beam: float
+) -> list[Recognition | None]:
+    """Decode the queries that lack a recognition, widening the beam for any that it leaves without a path."""
+    heard = [query.recognition for query in queries]
     for width in (beam, 4 * beam, np.inf):
         if lost := [number for number, recognition in enumerate(heard) if recognition is None]:
-            statics = [acoustics[number] for number in lost]
+            statics = [queries[number].acoustics for number in lost]
             found = engine.decode(recogniser.hmms, recogniser.units, recogniser.network, statics, width)
             for number, recognition in zip(lost, found, strict=True):
                 heard[number] = recognition
+    return heard
+
+
+def from_audio(
+    recogniser: Recogniser, inventory: Inventory, engine: Engine, queries: Sequence[Query], beam: float
+) -> list[Path]:
     paths = []
-    for recognition, frames in zip(heard, map(_length, acoustics), strict=True):
+    for recognition, query in zip(recognise(recogniser, engine, queries, beam), queries, strict=True):
+        frames = _length(query.acoustics)
         phones = recogniser.phone_of_unit[recognition.units] if recognition else [inventory.silence or 0]
         transcript = Transcript(tuple(inventory.phones[phone] for phone in phones))
         contexts = inventory.encode(transcript)

@@ -63,7 +63,7 @@ def _first_paths(
 ) -> list[Path]:
     acoustics = [query.acoustics for query in queries]
     if system.recogniser:
-        paths = from_audio(system.recogniser, inventory, engine, acoustics, condition.beam)
+        paths = from_audio(system.recogniser, inventory, engine, queries, condition.beam)
     elif system.aligner:
         paths = from_text_and_audio(system.aligner, inventory, engine, queries, acoustics)
     else:

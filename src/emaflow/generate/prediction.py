@@ -12,34 +12,39 @@ from emaflow.generate.first_paths import align
 from emaflow.generate.hmm_prediction import predict_with_hmms
 from emaflow.generate.query import Query
 from emaflow.model.file import Model
+from emaflow.neural import prediction as neural
 from emaflow.results import Prediction
 
 
 def predict(model: Model, queries: Sequence[Query], engine: Engine) -> list[Prediction]:
+    if model.network:
+        return [
+            neural.predict_neural(model.network, query, model.inventory, model.timer) for query in queries
+        ]
+    assert model.hmms is not None and model.inventory is not None
     if not queries:
         return []
-    assert model.hmms is not None and model.inventory is not None
     return predict_with_hmms(model.hmms, model.condition, model.inventory, model.channels, engine, queries)
 
 
 def natural_durations(model: Model, recordings: Sequence[Recording], engine: Engine) -> dict[str, Ints]:
     """State durations by Viterbi alignment of the measured EMA, for the recordings that allow it."""
-    measured = [
-        (recording, recording.transcript, track)
+    measured = {
+        recording.id: (recording.transcript, track, recording.duration_s)
         for recording in recordings
         if recording.transcript and (track := for_training(recording).track)
-    ]
-    if not measured or model.hmms is None or model.inventory is None:
-        return {}
-    features = model.condition.features
-    contexts = [model.inventory.encode(transcript) for _, transcript, _ in measured]
-    statics = [
-        {EMA: articulatory_features(track, FEATURE_SETS[features].frames(recording.duration_s), features)}
-        for recording, _, track in measured
-    ]
-    found = align(model.hmms.model, engine, contexts, statics)
-    return {
-        recording.id: path
-        for (recording, _, _), path in zip(measured, found, strict=True)
-        if path is not None
     }
+    inventory, features = model.inventory, model.condition.features
+    if not measured or inventory is None:
+        return {}
+    if model.hmms:
+        contexts = [inventory.encode(transcript) for transcript, _, _ in measured.values()]
+        statics = [
+            {EMA: articulatory_features(track, FEATURE_SETS[features].frames(duration_s), features)}
+            for _, track, duration_s in measured.values()
+        ]
+        found = align(model.hmms.model, engine, contexts, statics)
+    else:
+        assert model.network is not None
+        found = [neural.natural_durations(model.network, *parts, inventory) for parts in measured.values()]
+    return {name: durations for name, durations in zip(measured, found, strict=True) if durations is not None}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from emaflow.arrays import Floats, Ints, Singles
+from emaflow.engines.interface import Recognition
 from emaflow.transcript import Transcript
 
 
@@ -18,6 +19,7 @@ class Query:
         rate: The pace of a text model that chooses its own length; 2 is twice as fast.
         state_durations: An oracle's (phones, states) durations, in frames.
         acoustics: The recording's features by stream, if the model's HMMs listen.
+        recognition: What the model's recogniser makes of them, if that is known already.
     """
 
     samples: Floats | None = None
@@ -26,3 +28,4 @@ class Query:
     rate: float = 1.0
     state_durations: Ints | None = None
     acoustics: Mapping[str, Singles] = field(default_factory=dict)
+    recognition: Recognition | None = None

@@ -8,19 +8,15 @@ from emaflow.conditions import Condition
 from emaflow.jobs.inputs import FoldFiles
 from emaflow.model.file import Model
 from emaflow.model.system import DurationModel, HmmSystem, Recogniser
-from emaflow.model.tied import TiedHmms
-from emaflow.model.trees import CENTRE
+from emaflow.model.tied import Trained
+from emaflow.neural.model import NeuralModel
 from emaflow.text.frontend import FrontEnd
-from emaflow.train.bigram import bigram_recogniser
-from emaflow.train.phone_loop import phone_loop
-from emaflow.train.preparation import PreparedFold
-from emaflow.train.recipe import Trained
 
 
 def assemble_model(
     files: FoldFiles, parts: Mapping[str, str], output: str, condition: Condition, engine: str
 ) -> None:
-    """`parts` has the paths of "front_end", and of any of "hmms", "listener", "durations" and "network"."""
+    """`parts` are paths: "front_end", and any of "hmms", "durations", "aligner", "recogniser", "network"."""
     corpus, prepared = files.corpus(), files.prepared
     model = Model(
         condition,
@@ -31,31 +27,20 @@ def assemble_model(
         store.load(Path(parts["front_end"]), FrontEnd),
         prepared.inventory,
         prepared.timer,
-        hmms=_system(parts, condition, prepared) if "hmms" in parts else None,
+        hmms=_system(parts) if "hmms" in parts else None,
+        network=store.load(Path(parts["network"]), NeuralModel) if "network" in parts else None,
     )
     store.save(Path(output), model)
 
 
-def _system(parts: Mapping[str, str], condition: Condition, prepared: PreparedFold) -> HmmSystem:
-    main = store.load(Path(parts["hmms"]), Trained).model
-    listener = store.load(Path(parts["listener"]), Trained).model if "listener" in parts else None
-    durations = store.load(Path(parts["durations"]), DurationModel) if "durations" in parts else None
-    if condition.input == "audio":
-        return HmmSystem(main, durations, recogniser=_recogniser(listener or main, condition, prepared))
-    return HmmSystem(main, durations, aligner=listener)
+def _system(parts: Mapping[str, str]) -> HmmSystem:
+    def part(name: str, kind: type[store.Record]) -> store.Record | None:
+        return store.load(Path(parts[name]), kind) if name in parts else None
 
-
-def _recogniser(model: TiedHmms, condition: Condition, prepared: PreparedFold) -> Recogniser:
-    inventory, penalty = prepared.inventory, condition.insertion_penalty
-    assert inventory is not None
-    if condition.recogniser != "bigram":
-        return phone_loop(model, inventory, penalty)
-    transcripts = prepared.reference | prepared.timed if condition.bigram == "corpus" else prepared.timed
-    sentences = [inventory.encode(transcript)[:, CENTRE] for transcript in transcripts.values()]
-    return bigram_recogniser(
-        model,
-        sentences,
-        inheritance=condition.inheritance,
-        scale=condition.bigram_scale,
-        insertion_penalty=penalty,
+    aligner = part("aligner", Trained)
+    return HmmSystem(
+        store.load(Path(parts["hmms"]), Trained).model,
+        part("durations", DurationModel),
+        aligner.model if aligner else None,
+        part("recogniser", Recogniser),
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from emaflow.errors import EmaflowError
+from emaflow.process import tune_process
 
 FAILURES = Path("logs/failures")
 
@@ -18,14 +19,15 @@ logger = logging.getLogger("emaflow")
 
 @contextmanager
 def job(log: str) -> Iterator[None]:
-    """Log everything to a file and warnings to the terminal too. Leave an error's message under `FAILURES`."""
+    """Log everything to a file and warnings to the terminal too. Leave any error under `FAILURES`."""
+    tune_process()
     to_file, to_terminal = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     to_terminal.setLevel(logging.WARNING)
     logger.handlers, logging.raiseExceptions = [to_file, to_terminal], False
     logger.setLevel(logging.INFO)
     try:
-        with threadpool_limits(1):  # matrix products round differently on more threads
+        with threadpool_limits(1):  # for the libraries that are loaded already
             yield
     except Exception as error:
         logger.info("Failed.", exc_info=True)

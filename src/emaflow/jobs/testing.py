@@ -9,17 +9,17 @@ from emaflow import store
 from emaflow.arrays import Ints, Singles
 from emaflow.conditions import Condition
 from emaflow.corpus.records import Corpus, Recording
-from emaflow.engines.interface import Engine
+from emaflow.engines.interface import Engine, Recognition
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.generate.hmm_prediction import timed
 from emaflow.generate.prediction import natural_durations, predict
 from emaflow.generate.query import Query
 from emaflow.jobs.inputs import FoldFiles, read_features
 from emaflow.model.file import Model, load_model
+from emaflow.model.tied import Unaligned
 from emaflow.results import FoldResult, Prediction
 from emaflow.train.context_classes import context_classes
 from emaflow.train.preparation import PreparedFold
-from emaflow.train.recipe import Unaligned
 from emaflow.transcript import Transcript
 
 logger = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ def predict_shard(
     files: FoldFiles,
     model_path: str,
     stages: Sequence[str],
+    recognised: str | None,
     output: str,
     shard: int,
     shards: int,
@@ -45,6 +46,11 @@ def predict_shard(
     natural = natural_durations(model, recordings, engine)
     acoustics = read_features(files.feature_paths, {recording.id for recording in recordings})
     queries = [_query(condition, r, acoustics.get(r.id, {}), natural.get(r.id)) for r in recordings]
+    if recognised:
+        heard = store.load(Path(recognised), dict[str, Recognition | None])
+        queries = [
+            replace(query, recognition=heard[r.id]) for query, r in zip(queries, recordings, strict=True)
+        ]
     predictions = dict(
         zip((recording.id for recording in recordings), predict(model, queries, engine), strict=True)
     )

@@ -9,10 +9,9 @@ from emaflow import store
 from emaflow.engines.interface import Engine
 from emaflow.jobs.inputs import FoldFiles
 from emaflow.model.statistics import Statistics
-from emaflow.model.tied import TiedHmms
+from emaflow.model.tied import TiedHmms, Trained
 from emaflow.train import clustering, recipe
 from emaflow.train.durations import train_durations
-from emaflow.train.recipe import Trained
 from emaflow.train.specs import ModelSpec
 
 

@@ -10,6 +10,7 @@ from emaflow.arrays import Floats
 from emaflow.conditions import Condition
 from emaflow.errors import InputError
 from emaflow.model.system import HmmSystem
+from emaflow.neural.model import NeuralModel
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import Inventory
 from emaflow.timing.timer import PhoneTimer
@@ -35,6 +36,7 @@ class Model:
     inventory: Inventory | None
     timer: PhoneTimer | None
     hmms: HmmSystem | None = None
+    network: NeuralModel | None = None
     format_version: int = FORMAT_VERSION
     emaflow_version: str = __version__
 
@@ -54,11 +56,11 @@ def load_model(path: Path) -> Model:
         stamp = store.load(path, _Stamp)
         if stamp.format_version > FORMAT_VERSION:
             raise InputError(
-                f"{path}: was saved by emaflow {stamp.emaflow_version} in model format {stamp.format_version}, "
+                f"{path}: was saved by emaflow {stamp.emaflow_version} in format {stamp.format_version}, "
                 f"but this is {__version__}, which reads up to format {FORMAT_VERSION}. Upgrade emaflow."
             )
         return store.load(path, Model)
     except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(
-            f"{path}: is truncated, damaged or not an emaflow model ({error}). Copy it again, or train it again."
+            f"{path}: is truncated, damaged or not an emaflow model ({error}). Copy or train it again."
         ) from error

@@ -43,7 +43,7 @@ class Moments:
         return self.map(lambda sums: sums[rows])
 
     def pooled(self, group_of_row: Ints, groups: int) -> "Moments":
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array  # slow to import, and needless for prediction
 
         rows = len(group_of_row)
         membership = csr_array((np.ones(rows), (group_of_row, np.arange(rows))), shape=(groups, rows))

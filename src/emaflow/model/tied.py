@@ -73,3 +73,15 @@ class TiedHmms:
     def leaf_counts(self) -> dict[str, int]:
         """Gaussians per stream, the pooled speech model apart."""
         return {name: len(pool.mean) - self.hmms.states for name, pool in self.hmms.gaussians.items()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unaligned:
+    """The ids of the utterances that had no path in a stage's last pass."""
+
+    unaligned: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Trained(Unaligned):
+    model: TiedHmms

@@ -40,7 +40,7 @@ def start_allophones(parent: TiedHmms, data: TrainingData, scheme: str, settings
 
 
 def without_inherited(statistics: Statistics, allophones: Allophones) -> Statistics:
-    """Keep the simpler schemes' models from being trained again on only the rare allophones that borrow them."""
+    """Keep inherited models from being trained again on only the rare allophones that borrow them."""
     is_own = np.arange(len(statistics.visits)) >= allophones.inherited
     keep = np.repeat(is_own, statistics.occupancy.shape[1])
     moments = {name: sums.map(lambda rows: (rows.T * keep).T) for name, sums in statistics.moments.items()}

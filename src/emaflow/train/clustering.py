@@ -46,7 +46,7 @@ def questions_about(contexts: Ints, context: str, inventory: Inventory) -> tuple
 def saplings(
     monophones: TiedHmms, data: TrainingData, engine: Engine, context: str, shared: bool
 ) -> list[Sapling]:
-    """Gather each context's statistics in one untied pass. The trees go group by group, then state by state."""
+    """Gather each context's statistics in one untied pass. Trees go by group, then by state."""
     hmms = monophones.hmms
     contexts, sequences = distinct([masked(utterance, context) for utterance in data.contexts])
     moments = engine.accumulate(

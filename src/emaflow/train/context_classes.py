@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
 
 from emaflow.arrays import Floats
 from emaflow.conditions import ContextClasses
@@ -40,6 +39,8 @@ def _learn(
     vowels: tuple[str, ...] | None,
     midpoints: Mapping[str, Floats],
 ) -> tuple[Classes, tuple[Dendrogram, ...]]:
+    from scipy.cluster.hierarchy import cut_tree, linkage  # slow to import, and few jobs need it
+
     groups = {"phones": (phones, settings.vowels + settings.consonants)}
     if vowels is not None:
         groups = {

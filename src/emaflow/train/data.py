@@ -15,7 +15,7 @@ from emaflow.text.inventory import Inventory
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """One utterance: its (frames, order) statics by stream, (phones, fields) contexts and phone boundaries."""
+    """One utterance: (frames, order) statics by stream, (phones, fields) contexts, and phone boundaries."""
 
     id: str
     statics: Mapping[str, Singles]

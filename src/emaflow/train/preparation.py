@@ -87,7 +87,7 @@ def prepare_fold(
     lengths = np.concatenate(
         [np.diff(t.boundaries)[t.is_speech] for t in timed.values() if t.boundaries is not None]
     )
-    at_minimum = float(np.mean(lengths < SHORTEST * FEATURE_SETS["mfcc"].frame_s + 1e-3))
+    at_minimum = float(np.mean(lengths < (SHORTEST + 0.5) * FEATURE_SETS["mfcc"].frame_s))
     if found := sum(example.transcript.boundaries is None for example, _ in training.values()):
         logger.warning(
             "Timed the phones of %d recordings; %.1f%% are at the minimum length.", found, 100 * at_minimum

@@ -4,13 +4,13 @@
 """
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from emaflow.engines.choice import engine_for
 from emaflow.engines.interface import Engine
 from emaflow.errors import InputError
 from emaflow.model.statistics import Statistics
-from emaflow.model.tied import TiedHmms
+from emaflow.model.tied import TiedHmms, Trained
 from emaflow.parallel import ordered_map
 from emaflow.train.allophones import start_allophones, without_inherited
 from emaflow.train.clustering import grow, saplings, tie
@@ -21,18 +21,6 @@ from emaflow.train.transforms import update_dependent, with_zero_transform
 from emaflow.train.update import update
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Unaligned:
-    """The ids of the utterances that had no path in a stage's last pass."""
-
-    unaligned: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Trained(Unaligned):
-    model: TiedHmms
 
 
 def train(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: Engine) -> Trained:

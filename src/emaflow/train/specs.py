@@ -37,6 +37,26 @@ class ModelSpec:
         return "-".join(filter(None, [self.features, self.streams, self.context, sharing, self.dependency]))
 
 
+@dataclass(frozen=True)
+class Grammar:
+    """What a recogniser allows, and how widely it searches. Without a bigram it is a phone loop."""
+
+    insertion_penalty: float
+    beam: float
+    bigram: str | None = None
+    bigram_scale: float = 0.0
+    inheritance: bool = False
+
+
+def grammar_of(condition: Condition) -> Grammar:
+    loop = Grammar(condition.insertion_penalty, condition.beam)
+    if condition.recogniser != "bigram":
+        return loop
+    return replace(
+        loop, bigram=condition.bigram, bigram_scale=condition.bigram_scale, inheritance=condition.inheritance
+    )
+
+
 def main_spec(condition: Condition) -> ModelSpec:
     """The model that generates."""
     training = condition.training
@@ -56,7 +76,7 @@ def main_spec(condition: Condition) -> ModelSpec:
 
 
 def listener_spec(condition: Condition, richest_context: str) -> ModelSpec | None:
-    """The acoustic model that gives the first state sequence, unless the main model or a duration model does."""
+    """The acoustic model that gives the first state sequence, if the condition has a separate one."""
     by_recogniser = {"monophone": "mono", "triphone": "tri"}
     context = richest_context if condition.input == "both" else by_recogniser.get(condition.recogniser)
     return (

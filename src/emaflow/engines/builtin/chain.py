@@ -9,6 +9,7 @@ from emaflow.engines.builtin.densities import Densities, log_density, subtract_d
 from emaflow.jit import kernel
 
 LEAST_POSTERIOR = float(np.exp(-10))
+_MOST_CELLS = 80_000_000  # a band that outgrows this has lost its way, and would fill the memory
 _NEGLIGIBLE_NATS = 25.0
 _NEGLIGIBLE_SHARE = 1e-11
 
@@ -92,7 +93,7 @@ def _backward(
         used += high - low + 1
         best = _step_back(densities, log_stay, log_leave, frames, frame, low, high, viterbi, beta, shares,
                           offsets[frame], residual)  # fmt: skip
-        if not best > -np.inf:
+        if not best > -np.inf or used > _MOST_CELLS:
             return shares, offsets, -np.inf
         while not beta[low] >= best - beam:
             beta[low] = -np.inf

@@ -26,7 +26,7 @@ class _Graph(NamedTuple):
 
 
 class _Tokens(NamedTuple):
-    """(nodes, 1 + states) scores and histories, where column 0 waits to enter; and the nodes that hold any."""
+    """(nodes, 1 + states) scores and histories, column 0 waiting to enter; and the nodes that hold any."""
 
     score: Floats
     history: Ints
