@@ -93,5 +93,5 @@ def test_intervals_match_known_noise_in_speech_and_in_silence():
         positions = 3 * frames + rng.normal(size=frames.shape) * np.where(speech, 2, 4)[:, None]
         inputs = Inputs(frames, np.zeros(0, np.float32), speech)
         examples.append(Example(inputs, positions.astype(np.float32), str(number)))
-    ensemble = fit_ensemble(examples, Budget(400, (4, 4), effort=0.4, threads=1), None)
+    ensemble = fit_ensemble(examples, Budget(400, (4, 4), held_share=1 / 8, effort=0.4), None)
     np.testing.assert_allclose(ensemble.half_width[:, 0], [1.645 * 4, 1.645 * 2], rtol=0.12)

@@ -25,7 +25,6 @@ _HUBER = 0.2  # in standard deviations of a channel
 _USUAL_FRAMES, _LEAST_SIZE = 28_000, 0.4
 _PILOT_STEPS, _PILOT_SHARE, _PILOT_DIFFICULTY = 200, 1 / 4, 0.25
 _EASY, _HARD = 0.29, 0.47  # the pilot's error, as a share of the movement
-_MEMBER_SHARE = 1 / 14
 _LEAST_FRAMES = 100
 
 # From a predictor and an example's number: the positions as a user would get them, and their speech frames.
@@ -39,12 +38,15 @@ class Budget:
     Attributes:
         steps: For each member, on a corpus of about five minutes.
         members: On the easiest and on the hardest corpus, where averaging gains most.
+        held_share: Of the sentences, by each member.
+        effort: Scales the steps and, below 1, the members too.
     """
 
     steps: int
     members: tuple[int, int]
-    effort: float
-    threads: int
+    held_share: float
+    effort: float = 1.0
+    threads: int = 1
 
 
 def fit_ensemble(
@@ -59,7 +61,7 @@ def fit_ensemble(
     log.info("Training %d networks for %d steps each, at difficulty %.2f", count, steps, difficulty)
 
     def member(number: int) -> tuple[Layers, list[tuple[Floats, Bools]]]:
-        trained, held = _hold_out(examples, _MEMBER_SHARE, number)
+        trained, held = _hold_out(examples, budget.held_share, number)
         layers = trainer.train(trained, _restraint(difficulty), steps, number)
         return layers, trainer.errors(layers, held, rehearse)
 

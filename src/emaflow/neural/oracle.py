@@ -14,8 +14,8 @@ from emaflow.neural.phones import locate
 STATE_FRAMING = FEATURE_SETS["lsf"]
 STATES = STATE_FRAMING.states
 
-_PASSES = 2
-_PRIOR_FRAMES = 20.0
+_PASSES = 8
+_PRIOR_FRAMES = 2.0
 _USUAL_STATE_S = 0.02
 
 

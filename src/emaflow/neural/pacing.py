@@ -18,7 +18,7 @@ _USUAL_S = np.array([0.09, 0.3, 0.2, 0.3])  # for a kind that training lacks
 _USUAL_SPREAD = 0.4
 _NEIGHBOUR_WEIGHTS = np.array([0.1, 0.25, 0.5, 0.35, 0.15])
 _COUNTS = np.arange(4)
-_RIDGE = 10.0
+_RIDGE = 15.0
 _BLUR_SHARE, _MOST_BLUR_S = 0.6, 0.04
 
 
@@ -83,7 +83,7 @@ def fit_pacing(features: Sequence[Floats], timed: Sequence[Transcript], sentence
     centre = np.nansum(table, axis=0) / np.isfinite(table).sum(axis=0).clip(1)
     table = np.nan_to_num(table - centre)
     # Repetitions of a sentence say little more about its contexts than one does.
-    ridge = _RIDGE * (len(sentences) / len(set(sentences))) ** 0.5
+    ridge = _RIDGE * len(sentences) / len(set(sentences))
     slopes = np.linalg.solve(table.T @ table + ridge * np.eye(len(centre)), table.T @ logs[speech])
     logs[speech] -= table @ slopes
     utterance = np.repeat(np.arange(len(timed)), [len(each) for each in lengths])[speech]

@@ -1,7 +1,7 @@
 """From a speaker's recordings to a `NeuralModel`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emaflow.arrays import Bools, Floats, Singles
 from emaflow.conditions import Condition
@@ -27,10 +27,9 @@ from emaflow.timing.timer import PhoneTimer
 from emaflow.track import Track
 from emaflow.transcript import Transcript
 
-# Steps for each member, and the least and most members.
-_LISTENING = 1300, (2, 5)
-_READING = 250, (2, 4)
-_ORACLE = 250, (1, 3)
+_LISTENING = Budget(steps=1300, members=(2, 5), held_share=1 / 14)
+_READING = Budget(steps=350, members=(2, 4), held_share=1 / 8)
+_ORACLE = Budget(steps=250, members=(1, 3), held_share=1 / 14)
 
 
 def train_neural(
@@ -71,8 +70,8 @@ class _Job:
         own = _track(self.recordings[0]).channels
         return self.base.channels if self.base and set(self.base.channels) == set(own) else own
 
-    def budget(self, steps: int, members: tuple[int, int]) -> Budget:
-        return Budget(steps, members, self.condition.training.network_effort, self.threads)
+    def budget(self, usual: Budget) -> Budget:
+        return replace(usual, effort=self.condition.training.network_effort, threads=self.threads)
 
     def positions(self, recording: Recording, frames: int, feature_set: str) -> Singles:
         track = _track(recording)
@@ -102,7 +101,7 @@ def _train_listener(job: _Job, inventory: Inventory | None, timer: PhoneTimer | 
     for recording, (sound, phones) in zip(job.recordings, heard, strict=True):
         inputs = hearing.inputs(sound, _frames(recording))
         examples.append(job.example(recording, joined(inputs, phones) if phones else inputs))
-    ensemble = fit_ensemble(examples, job.budget(*_LISTENING), base.ensemble if base else None)
+    ensemble = fit_ensemble(examples, job.budget(_LISTENING), base.ensemble if base else None)
     return NeuralModel(job.channels, ensemble, hearing, vectors)
 
 
@@ -122,7 +121,7 @@ def _train_reader(job: _Job, inventory: Inventory) -> NeuralModel:
         positions, inputs, _ = speak(predict, vectors, pacing, inventory, timed[number], duration_s)
         return positions, inputs.speech
 
-    ensemble = fit_ensemble(examples, job.budget(*_READING), base.ensemble if base else None, rehearse)
+    ensemble = fit_ensemble(examples, job.budget(_READING), base.ensemble if base else None, rehearse)
     return NeuralModel(job.channels, ensemble, None, vectors, pacing, _train_oracle(job, inventory, vectors))
 
 
@@ -150,7 +149,7 @@ def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) 
         for each, lengths in zip(recordings, durations, strict=True)
     ]
     base = job.base.oracle.ensemble if job.base and job.base.oracle else None
-    return Oracle(targets, fit_ensemble(examples, job.budget(*_ORACLE), base))
+    return Oracle(targets, fit_ensemble(examples, job.budget(_ORACLE), base))
 
 
 def _check_base(condition: Condition, base: NeuralModel, channels: tuple[str, ...]) -> None:
