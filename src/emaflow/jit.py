@@ -19,6 +19,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(**_OPTIONS)(function))
 
 
+def inner_loop(function: Function) -> Function:
+    """A part of a kernel that allocates nothing, and so is spared counting references to its arrays."""
+    return cast(Function, njit(_nrt=False, **_OPTIONS)(function))
+
+
 def inlined(function: Function) -> Function:
-    """A part of kernels' inner loops, where a call would cost more than the work."""
+    """A part of an inner loop, where a call would cost more than the work."""
     return cast(Function, njit(inline="always", **_OPTIONS)(function))

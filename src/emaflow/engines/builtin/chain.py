@@ -6,7 +6,7 @@ import numpy as np
 
 from emaflow.arrays import Array, Floats, Ints, Singles
 from emaflow.engines.builtin.densities import Densities, log_density, subtract_dependency
-from emaflow.jit import kernel
+from emaflow.jit import inner_loop, kernel
 
 LEAST_POSTERIOR = float(np.exp(-10))
 _MOST_CELLS = 80_000_000  # a band that outgrows this has lost its way, and would fill the memory
@@ -105,7 +105,7 @@ def _backward(
     return shares, offsets, beta[0]
 
 
-@kernel
+@inner_loop
 def _step_back(
     densities: Densities,
     log_stay: Floats,

@@ -11,7 +11,7 @@ import numpy as np
 
 from emaflow.arrays import Bools, Floats, Ints
 from emaflow.engines.interface import TreeTask
-from emaflow.jit import kernel
+from emaflow.jit import inner_loop, kernel
 from emaflow.model.trees import Question, Tree
 
 _TIE = 1e-9  # gains closer than this, relative to the node's occupancy, differ by rounding alone
@@ -133,7 +133,7 @@ def _best_question(
     return best
 
 
-@kernel
+@inner_loop
 def _fill_histogram(
     vectors: Floats, members: Ints, tags: Ints, bins: Ints, histogram: Floats, bin_tag: Ints
 ) -> None:
@@ -150,7 +150,7 @@ def _fill_histogram(
             bin_tag[b] += tags[member]
 
 
-@kernel
+@inner_loop
 def _is_new(table: Ints, tag: int) -> bool:
     """Add a tag to an open-addressed set."""
     slot = tag % len(table)
@@ -161,7 +161,7 @@ def _is_new(table: Ints, tag: int) -> bool:
     return bool(is_new)
 
 
-@kernel
+@inner_loop
 def _score(vector: Floats, plain_scale: Floats, voiced_floor: Floats) -> float:
     """A node's log-likelihood under its own floored Gaussians, less the terms that cancel in a gain."""
     frames, plain, spaces = vector[0], len(plain_scale), len(voiced_floor)
