@@ -10,7 +10,7 @@ from matplotlib.patches import Ellipse
 from scipy.cluster.hierarchy import dendrogram
 
 from emaflow.arrays import Floats
-from emaflow.evaluate.breakdowns import ellipse_rows
+from emaflow.evaluate.breakdowns import channel_rows, ellipse_rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
 from emaflow.evaluate.trials import Trial
@@ -18,6 +18,7 @@ from emaflow.report.anatomy import Anatomy
 from emaflow.report.chart import WIDTH_IN, Chart, add_legend, new_figure
 from emaflow.report.lineup import Lineup, Trials, labelled
 from emaflow.report.palette import GREY, INK
+from emaflow.report.table import cell
 from emaflow.transcript import Transcript
 
 MOST_POINTS = 8000
@@ -29,12 +30,14 @@ def scatter(lineup: Lineup, trials: Trials, anatomy: Anatomy) -> Chart:
     channels, spread = lineup.best.channels, lineup.best.speech.total().measured_sd
     column = anatomy.columns[anatomy.tongue[-1]][0] if anatomy.tongue else int(np.nanargmax(spread))
     figure, panels = new_figure(2.75, columns=len(trials), sharex=True, sharey=True)
+    share = 0.1 + 0.3 * len(panels)  # near-square panels; a fixed aspect would push titles off the figure
+    figure.set_layout_engine("constrained", rect=((1 - share) / 2, 0, share, 1))
     for axes, (scores, colour) in zip(panels, lineup.featured.items(), strict=True):
         points = np.vstack([_speech_points(trial, column) for trial in trials[scores].values()])
         points = points[:: len(points) // MOST_POINTS + 1]
         axes.plot(*points.T, ".", color=colour, markersize=2, markeredgewidth=0, alpha=0.35, rasterized=True)
-        title = f"{labelled(scores)}\nr = {scores.speech.total().r[column]:.3f}"
-        axes.set(title=title, xlabel=f"Measured {channels[column]} (mm)", box_aspect=1)
+        title = f"{labelled(scores)}\nr = {cell(list(channel_rows(scores))[column], 'r')}"
+        axes.set(title=title, xlabel=f"Measured {channels[column]} (mm)")
     both = (*panels[0].get_xlim(), *panels[0].get_ylim())
     limits = min(both), max(both)
     for axes in panels:

@@ -44,8 +44,8 @@ def differences(lineup: Lineup) -> Table:
             interval = span(row, "difference_low_mm", "difference_high_mm")
             lines.append((labelled(other), cell(row, "difference_mm"), interval, emphasis(p_text(row["p"]))))
     caption = (
-        f"How much higher each RMSE is than that of {lineup.best.name}. Bold: p < {ALPHA}. The interval pools "
-        "frames, while p weighs sentences equally, so they can differ on a close call."
+        f"How much higher each RMSE is than that of {lineup.best.name}. Bold: p < {ALPHA}. "
+        "The interval pools frames, while p weighs sentences equally, so they can differ on a close call."
     )
     return Table("differences", caption, ("Condition", "Difference (mm)", "95% interval", "p"), lines)
 
