@@ -52,7 +52,9 @@ class Batches:
         self._utterance = np.repeat(np.arange(len(inputs)), [len(each.frames) for each in inputs])
         self._restraint, self._rng = restraint, rng
         self._noise = rng.standard_normal(_POOL, np.float32)
-        self._masks = (rng.random(_POOL, np.float32) >= restraint.dropout) / np.float32(1 - restraint.dropout)
+        self._masks = ((rng.random(_POOL, np.float32) >= restraint.dropout) / (1 - restraint.dropout)).astype(
+            np.float32
+        )
 
     def draw(self) -> tuple[Singles, Singles, Singles]:
         """A network's input, its (steps, excerpts, FOLD, channels) targets, and their weights."""

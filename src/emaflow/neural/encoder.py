@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,16 @@ _HOP = 320  # samples a step, in all of them
 _PIECE, _MARGIN = 500, 100  # steps
 _COMPONENTS = 384
 _SIZE = 0.25  # of a typical component, beside the cepstra
+_LOADING = Lock()
+
+
+class _Loaded(NamedTuple):
+    """The lower half of a pretrained model. Its states are used from `first_state` on."""
+
+    extractor: Any
+    model: Any
+    first_state: int
+    checksum: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class Projection:
 
     def frames(self, encoded: Singles, count: int) -> Singles:
         """The components at 100 Hz."""
-        if not np.isclose(_checksum(self.encoder), self.checksum, rtol=1e-4):
+        if not np.isclose(_loaded(self.encoder).checksum, self.checksum, rtol=1e-4):
             raise ConfigError(
                 f"The encoder {self.encoder!r} has other weights than when this model was trained. "
                 "Restore them, or train the model again."
@@ -54,27 +64,26 @@ def fit_projection(encoder: str, encoded: Sequence[Singles]) -> Projection:
     states = scaler(states)
     directions = np.linalg.eigh(states.T @ states)[1][:, ::-1][:, :_COMPONENTS]
     sizes = fit_scaler(states @ directions, whitening=0.5).scale
-    name = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
     return Projection(
-        name, _checksum(encoder), scaler.centre, _SIZE * directions / sizes / scaler.scale[:, None]
+        encoder, _loaded(encoder).checksum, scaler.centre, _SIZE * directions / sizes / scaler.scale[:, None]
     )
 
 
 def encode(encoder: str, samples: Floats) -> Singles:
     """(steps, width) at 50 Hz, in overlapping pieces, as attention costs the square of the length."""
     steps = len(samples) // _HOP + 1
-    samples = np.pad(samples, (0, (steps + 2) * _HOP - len(samples))).astype(np.float32)
+    padded = np.pad(samples, (0, (steps + 2) * _HOP - len(samples))).astype(np.float32)
     pieces = []
     for start in range(0, steps, _PIECE):
         first, stop = max(start - _MARGIN, 0), min(start + _PIECE, steps)
-        states = _middle_states(encoder, samples[first * _HOP : (stop + _MARGIN) * _HOP])
+        states = _middle_states(encoder, padded[first * _HOP : (stop + _MARGIN) * _HOP])
         pieces.append(states[start - first : stop - first])
     return np.vstack(pieces)
 
 
 def _middle_states(encoder: str, samples: Singles) -> Singles:
     """The mean output of the layers from a third to half way up: later ones forget articulation."""
-    extractor, model, depth = _load(encoder)
+    extractor, model, first_state, _ = _loaded(encoder)
     import torch
 
     values = extractor(samples, sampling_rate=RATE_HZ, padding="longest", return_tensors="pt")
@@ -83,7 +92,7 @@ def _middle_states(encoder: str, samples: Singles) -> Singles:
             states = _whisper_states(model, values.input_features)
         else:
             states = model(values.input_values, output_hidden_states=True).hidden_states
-        return torch.stack(states[max(depth // 3, 1) :]).mean(dim=0)[0].numpy()
+        return torch.stack(states[first_state:]).mean(dim=0)[0].numpy()
 
 
 def _whisper_states(model: Any, features: Any) -> list[Any]:
@@ -97,22 +106,22 @@ def _whisper_states(model: Any, features: Any) -> list[Any]:
     return states
 
 
-def _checksum(encoder: str) -> float:
-    _, model, _ = _load(encoder)
-    layers = model.layers if model.config.model_type == "whisper" else model.encoder.layers
-    return sum(float(weights.detach().double().abs().sum()) for weights in layers[-1].parameters())
+def _loaded(encoder: str) -> _Loaded:
+    with _LOADING:  # transformers cannot load in two threads at once
+        return _load(encoder)
 
 
 @cache
-def _load(encoder: str) -> tuple[Any, Any, int]:
-    """The feature extractor, the lower half of the model, and the number of layers that it had."""
+def _load(encoder: str) -> _Loaded:
     try:
         import torch
         from transformers import AutoConfig, AutoFeatureExtractor, AutoModel
+        from transformers.utils.logging import disable_progress_bar
     except ImportError as error:
         raise ConfigError(
             f"The encoder {encoder!r} needs torch and transformers: pip install 'emaflow[encoder]'."
         ) from error
+    disable_progress_bar()
     try:
         kind = AutoConfig.from_pretrained(encoder, trust_remote_code=False).model_type
         if kind not in _KINDS:
@@ -129,4 +138,7 @@ def _load(encoder: str) -> tuple[Any, Any, int]:
     torch.set_num_threads(1)  # results must not depend on the number of cores
     depth = len(model.encoder.layers)
     model.encoder.layers = model.encoder.layers[: max(depth // 2, 1)]
-    return extractor, model.encoder if kind == "whisper" else model, depth
+    checksum = sum(
+        float(weights.detach().double().abs().sum()) for weights in model.encoder.layers.parameters()
+    )
+    return _Loaded(extractor, model.encoder if kind == "whisper" else model, max(depth // 3, 1), checksum)

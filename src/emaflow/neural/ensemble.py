@@ -70,7 +70,7 @@ def mean_positions(members: Sequence[Layers], positions: Scaler, inputs: Inputs)
     phases = np.arange(FOLD)
     rows = np.arange(steps * FOLD).reshape(steps, 1, FOLD) - phases[:, None]
     signal = network_input(inputs.frames[rows.clip(0, count - 1)], inputs.summary)
-    output = np.mean([forward(layers, signal) for layers in members], axis=0, dtype=np.float64)
+    output = np.array([forward(layers, signal) for layers in members], np.float64).mean(axis=0)
     tracks = [output[:, phase].reshape(steps * FOLD, -1)[phase : phase + count] for phase in phases]
     return np.mean(tracks, axis=0) * positions.scale + positions.centre
 

@@ -1,6 +1,6 @@
 """A recording as the networks' input."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +45,10 @@ class Hearing:
     average: Scaler
     projection: Projection | None
 
+    @property
+    def encoder(self) -> str | None:
+        return self.projection.encoder if self.projection else None
+
     def inputs(self, sound: Sound, frames: int) -> Inputs:
         rows = np.arange(frames).clip(max=len(sound.cepstra) - 1)
         values = self.cepstra(sound.cepstra[rows])
@@ -62,9 +66,8 @@ def analyse(samples: Floats, encoder: str | None) -> Sound:
     return Sound(bands @ basis, loud, encode(encoder, samples) if encoder else None)
 
 
-def fit_hearing(sounds: Iterable[Sound], encoder: str | None, base: Hearing | None) -> Hearing:
+def fit_hearing(sounds: Sequence[Sound], encoder: str | None, base: Hearing | None) -> Hearing:
     """A base model's networks know the directions of its projection, so that is kept."""
-    sounds = list(sounds)
     projection = base.projection if base else None
     if encoder and not projection:
         projection = fit_projection(encoder, [sound.encoded for sound in sounds if sound.encoded is not None])

@@ -79,9 +79,7 @@ def _from_audio(
     assert query.samples is not None
     duration_s = query.duration_s or len(query.samples) / RATE_HZ
     frames = FRAMING.frames(duration_s)
-    inputs = hearing.inputs(
-        analyse(query.samples, hearing.projection.encoder if hearing.projection else None), frames
-    )
+    inputs = hearing.inputs(analyse(query.samples, hearing.encoder), frames)
     if not model.phones:
         return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)
     assert inventory and timer and query.transcript
@@ -97,6 +95,6 @@ def _from_audio(
 def _prediction(
     model: NeuralModel, ensemble: Ensemble, positions: Floats, inputs: Inputs, timed: Transcript | None
 ) -> Prediction:
-    track = Track(np.arange(len(positions)) * FRAMING.frame_s, model.channels, positions)
+    track = Track(np.arange(len(positions), dtype=np.float64) * FRAMING.frame_s, model.channels, positions)
     half_width = ensemble.half_width.astype(np.float64)[inputs.speech.astype(np.int64)]
     return Prediction(track, timed, half_width=half_width)

@@ -154,13 +154,13 @@ def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) 
 
 def _check_base(condition: Condition, base: NeuralModel, channels: tuple[str, ...]) -> None:
     base_input = "text" if not base.hearing else "both" if base.phones else "audio"
-    has_encoder = bool(base.hearing and base.hearing.projection)
+    encoder = base.hearing.encoder if base.hearing else None
     if base_input != condition.input:
         fault = f"its input is {base_input}, not {condition.input}"
     elif base.channels != channels:
         fault = f"its channels are {', '.join(base.channels)}, and the corpus has {', '.join(channels)}"
-    elif base.hearing and has_encoder != bool(condition.encoder):
-        fault = f"it was trained {'with' if has_encoder else 'without'} an encoder"
+    elif encoder != condition.encoder:
+        fault = f"its encoder is {encoder}" if encoder else "it was trained without an encoder"
     else:
         return
     raise ConfigError(
