@@ -15,6 +15,7 @@ from emaflow.arrays import Singles
 from emaflow.corpus.records import Corpus
 from emaflow.resources import CONFIG, DEMO_CORPUS
 
+DEMO_BEAM = 1500.0  # HTS gets the tight pruning of its demo recipe, while we keep our own, wider default
 EMAFLOW = (sys.executable, "-m", "emaflow")
 
 
@@ -23,7 +24,10 @@ def one_condition(scratch: Path, hts_bin: Path | None, corpus: Path | None, scal
     for engine in ("builtin", "hts")[: 2 if hts_bin else 1]:
         options = ["--conditions", "both-quin", "--engine", engine, "--cores", 1]
         if engine == "hts":
-            options += ["--config", _write(scratch / "hts.yaml", f"hts: {{bin_dir: '{hts_bin}'}}")]
+            options += [
+                "--config",
+                _write(scratch / "hts.yaml", f"hts: {{bin_dir: '{hts_bin}', beam: {DEMO_BEAM}}}"),
+            ]
         yield {"work": f"both-quin, {engine}"} | _timed_run(scratch / engine, corpus, scale, options)
 
 

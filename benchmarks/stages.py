@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import Row, call
+from benchmarks.runs import DEMO_BEAM
 from benchmarks.sampled_corpus import PAPER_TEST, PAPER_TRAIN
 from benchmarks.synthetic import CHANNELS, generate
 from emaflow.config.conditions import named_condition
@@ -33,7 +34,7 @@ def compare(hts_bin: Path | None, scale: float) -> Iterator[Row]:
         _, own_s, _ = call(lambda: work(builtin))  # noqa: B023
         row: Row = {"work": name, "builtin_cpu_s": own_s}
         if hts_bin:
-            _, _, binaries_s = call(lambda: work(make_engine("hts", hts_bin)))  # noqa: B023
+            _, _, binaries_s = call(lambda: work(make_engine("hts", hts_bin, DEMO_BEAM)))  # noqa: B023
             row |= {"hts_cpu_s": binaries_s, "times_faster": binaries_s / own_s}
         yield row
 

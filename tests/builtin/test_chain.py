@@ -92,5 +92,5 @@ def test_threads_shards_and_the_tightest_beam_keep_every_frame(seed):
     even, odd = (BuiltinEngine().accumulate(hmms, units, spoken[shard::2]) for shard in range(2))
     assert (whole.variance == threaded.variance).all()
     assert update(hmms, even + odd).gaussians["lsf"].variance == pytest.approx(whole.variance, rel=1e-12)
-    pruned = BuiltinEngine(training_beam=0.1).accumulate(hmms, units, spoken)
+    pruned = BuiltinEngine(beam=0.1).accumulate(hmms, units, spoken)
     assert pruned.occupancy.sum() == pytest.approx(sum(len(u.statics["ema"]) for u in spoken), abs=0.1)

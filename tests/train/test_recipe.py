@@ -10,7 +10,7 @@ from emaflow.train.durations import train_durations
 from emaflow.train.specs import main_spec
 from emaflow.transcript import Transcript
 
-ENGINE = BuiltinEngine(training_beam=np.inf)
+ENGINE = BuiltinEngine(beam=np.inf)
 
 
 def spec_for(prior_frames=0.0, **settings):

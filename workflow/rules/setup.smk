@@ -20,7 +20,7 @@ except EmaflowError as error:
 
 plan = Plan(settings)
 CODE = source_digest()
-ENGINE = (settings.engine, settings.bin_dir)
+ENGINE = (settings.engine, settings.bin_dir, settings.hts_beam)
 PHONE_SET = settings.document["text"].get("phone_set", "auto")
 SHARDS = settings.shards
 # Separate jobs keep the cores busier than threads do, so threads take only the cores left over.

@@ -33,6 +33,10 @@ properties:
       bin_dir:
         description: The folder of the HTK binaries, patched for HTS.
         type: [string, "null"]
+      beam:
+        description: The pruning of re-estimation and alignment, in nats. The default is 10000.
+        type: number
+        minimum: 100
   split: {$ref: "condition.schema.yaml#/properties/split"}
   training: {$ref: "condition.schema.yaml#/properties/training"}
   classes: {$ref: "condition.schema.yaml#/properties/classes"}

@@ -113,7 +113,7 @@ class Plan:
         return name
 
     def _model(self, spec: ModelSpec, fold: str) -> str:
-        name = f"{spec.label}-{_digest(spec, fold, self.settings.engine)}"
+        name = f"{spec.label}-{_digest(spec, fold, self.settings.engine, self.settings.hts_beam)}"
         self.models[name] = PlannedModel(spec, fold, spec.parent and self._model(spec.parent, fold))
         return name
 

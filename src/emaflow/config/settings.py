@@ -16,6 +16,7 @@ from emaflow.config.documents import Document, complete, merged
 from emaflow.corpus.discovery import Fingerprint, fingerprint, label_kind
 from emaflow.corpus.settings import corpus_settings
 from emaflow.engines.choice import resolve_engine
+from emaflow.engines.interface import BEAM
 from emaflow.errors import ConfigError
 from emaflow.files import refuse_inside
 from emaflow.resources import DEMO_CORPUS, HTK_TEMPLATES, PACKAGE
@@ -43,6 +44,10 @@ class Settings:
     @property
     def shards(self) -> int:
         return int(self.document["shards"])
+
+    @property
+    def hts_beam(self) -> float:
+        return float(self.document["hts"].get("beam", BEAM) if self.engine == "hts" else BEAM)
 
     def provenance(self) -> dict[str, str]:
         """What a report says of its run. It gives folders by name alone, as reports get passed around."""

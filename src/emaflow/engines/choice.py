@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from emaflow.engines.hts.binaries import find_binaries, on_path
-from emaflow.engines.interface import Engine
+from emaflow.engines.interface import BEAM, Engine
 from emaflow.model.hmms import Hmms
 
 
@@ -15,11 +15,11 @@ def resolve_engine(setting: str, bin_dir: Path | None) -> str:
     return "hts"
 
 
-def make_engine(name: str, bin_dir: Path | None = None, threads: int = 1) -> Engine:
+def make_engine(name: str, bin_dir: Path | None = None, hts_beam: float = BEAM, threads: int = 1) -> Engine:
     if name == "hts":
         from emaflow.engines.hts.engine import HtsEngine
 
-        return HtsEngine(bin_dir, threads)
+        return HtsEngine(bin_dir, threads, hts_beam)
     from emaflow.engines.builtin.engine import BuiltinEngine
 
     return BuiltinEngine(threads)

@@ -10,9 +10,8 @@ from emaflow.model.network import Network
 from emaflow.model.statistics import Moments, Statistics
 from emaflow.model.trees import Question, Tree
 
-# In nats. An utterance that loses its last path to one beam is tried again with the next.
-TRAINING_BEAMS = (1500.0, 5000.0)
-ALIGNMENT_BEAMS = (10000.0, float("inf"))
+# In nats. The HTS demo's 1500 loses the best path of some utterances, and each engine loses different ones.
+BEAM = 10_000.0
 
 
 @dataclass(frozen=True, eq=False)

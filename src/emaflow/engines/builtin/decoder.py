@@ -1,6 +1,6 @@
 """Token passing through a network of units, with a beam.
 
-Nodes are always visited in order: with a wide beam, that is much kinder to the cache than a list of live ones.
+Nodes are always visited in order: with a wide beam, that is kinder to the cache than a list of live ones.
 """
 
 from collections.abc import Mapping

@@ -11,7 +11,7 @@ from emaflow.engines.builtin.chain import Posteriors, posteriors
 from emaflow.engines.builtin.clustering import grow_tree
 from emaflow.engines.builtin.decoder import Decoder
 from emaflow.engines.builtin.densities import Scorer
-from emaflow.engines.interface import ALIGNMENT_BEAMS, TRAINING_BEAMS, Recognition, TreeTask, Utterance
+from emaflow.engines.interface import BEAM, Recognition, TreeTask, Utterance
 from emaflow.generate.mlpg import generate
 from emaflow.model.hmms import Hmms, Units
 from emaflow.model.network import Network
@@ -23,10 +23,10 @@ from emaflow.train.update import update
 
 @dataclass
 class BuiltinEngine:
-    """An utterance that loses its path to every beam is tried again without one."""
+    """An utterance that loses its path to the beam is tried again without one."""
 
     threads: int = 1
-    training_beam: float = TRAINING_BEAMS[0]
+    beam: float = BEAM
     name: str = "builtin"
 
     def initialise(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], passes: int) -> Hmms:
@@ -50,7 +50,7 @@ class BuiltinEngine:
         return grow_tree(task, contexts, questions, mdl_factor, min_frames)
 
     def align(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance]) -> list[Ints | None]:
-        found = self._posteriors(Scorer(hmms), hmms, units, utterances, beams=ALIGNMENT_BEAMS, viterbi=True)
+        found = self._posteriors(Scorer(hmms), hmms, units, utterances, viterbi=True)
         return [np.bincount(path.state).reshape(-1, hmms.states) if path else None for _, path in found]
 
     def decode(
@@ -82,8 +82,7 @@ class BuiltinEngine:
         rows = {name: own_rows if untied else units.leaves[name] for name in hmms.gaussians}
         sizes = {name: own_rows.size if untied else len(pool.mean) for name, pool in hmms.gaussians.items()}
         accumulator, skipped = Accumulator(hmms, scorer.streams, sizes), []
-        beams = (np.inf,) if timed else (self.training_beam, *TRAINING_BEAMS[1:], np.inf)
-        found = self._posteriors(scorer, hmms, units, utterances, beams=beams, timed=timed)
+        found = self._posteriors(scorer, hmms, units, utterances, timed=timed)
         for utterance, (frames, weights) in zip(utterances, found, strict=True):
             if weights is None:
                 skipped.append(utterance.id)
@@ -99,7 +98,6 @@ class BuiltinEngine:
         units: Units,
         utterances: Sequence[Utterance],
         *,
-        beams: Sequence[float],
         viterbi: bool = False,
         timed: bool = False,
     ) -> Iterator[tuple[Singles, Posteriors | None]]:
@@ -112,7 +110,7 @@ class BuiltinEngine:
             boundaries = utterance.boundaries if timed else None
             attempts = (
                 posteriors(densities, stay, frames, beam=beam, viterbi=viterbi, boundaries=boundaries)
-                for beam in beams
+                for beam in ((np.inf,) if timed else (self.beam, np.inf))
             )
             return frames, next(filter(None, attempts), None)
 

@@ -11,7 +11,7 @@ from emaflow.engines.hts.mmf import htk_streams, write_models
 from emaflow.engines.hts.mmf_reader import Densities, read_leaves, read_untied
 from emaflow.engines.hts.templates import fill
 from emaflow.engines.hts.workspace import Workspace, failure
-from emaflow.engines.interface import TRAINING_BEAMS, Utterance
+from emaflow.engines.interface import Utterance
 from emaflow.features.streams import Stream
 from emaflow.model.hmms import Hmms, Units
 from emaflow.model.statistics import Moments, Statistics
@@ -20,11 +20,13 @@ NO_PATH = "WARNING [-7324]"
 
 
 def accumulate(
-    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance], untied: bool
+    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance], untied: bool, beam: float
 ) -> Statistics:
     visits, occupancy = np.zeros(len(units)), np.zeros((len(units), hmms.states))
     frames = [len(utterance.statics[hmms.streams[0].name]) for utterance in utterances]
-    output, models, stats = _run(workspace, hmms, units, utterances, untied) if utterances else ("", b"", "")
+    output, models, stats = (
+        _run(workspace, hmms, units, utterances, untied, beam) if utterances else ("", b"", "")
+    )
     scores = read_scores(output, len(utterances))
     seen, counts, frames_in_state = read_occupancies(stats, hmms.states)
     visits[seen], occupancy[seen] = counts, frames_in_state
@@ -54,11 +56,10 @@ def accumulate(
 
 
 def _run(
-    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance], untied: bool
+    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance], untied: bool, beam: float
 ) -> tuple[str, bytes, str]:
     """Return what HERest printed, its new models and its statistics file."""
     names = unit_names(utterance.units for utterance in utterances)
-    narrow, wide = TRAINING_BEAMS
     with workspace.job() as job:
         write_models(job.folder / "models", hmms, units, names, tied=not untied)
         job.write("units", names.values())
@@ -66,7 +67,7 @@ def _run(
         job.write("data.scp", workspace.script((utterance.statics for utterance in utterances), hmms.streams))
         job.write("config", [fill("accumulate.cfg")])
         (job.folder / "new").mkdir()
-        options = f"-T 1 -B -C config -m 1 -w 0 -u mvw -t {narrow} {wide - narrow} {wide}"
+        options = f"-T 1 -B -C config -m 1 -w 0 -u mvw -t {beam} {9 * beam} {10 * beam}"
         output = job.run("HERest", f"{options} -S data.scp -I labels.mlf -H models -M new -s stats units")
         return output, job.read("new/models", "HERest", output), job.read("stats", "HERest", output).decode()
 

@@ -9,7 +9,7 @@ from emaflow.arrays import Floats, Ints, Singles
 from emaflow.engines.hts import accumulation, clustering, generation, initialisation, viterbi
 from emaflow.engines.hts.binaries import find_binaries
 from emaflow.engines.hts.workspace import Workspace
-from emaflow.engines.interface import Recognition, TreeTask, Utterance
+from emaflow.engines.interface import BEAM, Recognition, TreeTask, Utterance
 from emaflow.model.hmms import Hmms, Units
 from emaflow.model.network import Network
 from emaflow.model.statistics import Statistics
@@ -28,9 +28,9 @@ class HtsEngine:
 
     name = "hts"
 
-    def __init__(self, bin_dir: Path | None, threads: int = 1) -> None:
+    def __init__(self, bin_dir: Path | None, threads: int = 1, beam: float = BEAM) -> None:
         self._workspace = Workspace(find_binaries(bin_dir))
-        self.threads = threads
+        self.threads, self._beam = threads, beam
 
     def initialise(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], passes: int) -> Hmms:
         return initialisation.initialise(self._workspace, hmms, units, utterances, passes, self.threads)
@@ -38,7 +38,7 @@ class HtsEngine:
     def accumulate(
         self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], *, untied: bool = False
     ) -> Statistics:
-        return accumulation.accumulate(self._workspace, hmms, units, utterances, untied)
+        return accumulation.accumulate(self._workspace, hmms, units, utterances, untied, self._beam)
 
     def cluster(
         self,
@@ -51,7 +51,9 @@ class HtsEngine:
         return clustering.cluster(self._workspace, task, contexts, questions, mdl_factor, min_frames)
 
     def align(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance]) -> list[Ints | None]:
-        return self._in_parts(partial(viterbi.align, self._workspace, hmms, units), utterances)
+        return self._in_parts(
+            partial(viterbi.align, self._workspace, hmms, units, first_beam=self._beam), utterances
+        )
 
     def decode(
         self,

@@ -9,7 +9,7 @@ from emaflow.engines.hts.lattice import lattice, trim
 from emaflow.engines.hts.mmf import write_models
 from emaflow.engines.hts.templates import fill
 from emaflow.engines.hts.workspace import Job, Workspace, failure
-from emaflow.engines.interface import ALIGNMENT_BEAMS, Recognition, Utterance
+from emaflow.engines.interface import Recognition, Utterance
 from emaflow.model.hmms import Hmms, Units
 from emaflow.model.network import JUNCTION, Network
 
@@ -17,10 +17,10 @@ NO_PATH = "No tokens survived"
 
 
 def align(
-    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance]
+    workspace: Workspace, hmms: Hmms, units: Units, utterances: Sequence[Utterance], *, first_beam: float
 ) -> list[Ints | None]:
     durations: list[Ints | None] = [None] * len(utterances)
-    for beam in ALIGNMENT_BEAMS:
+    for beam in (first_beam, float("inf")):
         pending = [index for index, found in enumerate(durations) if found is None]
         if not pending:
             break
