@@ -1,3 +1,5 @@
+import fcntl
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -19,7 +21,15 @@ CONDITIONS = (
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
     """One whole run of a condition of each kind, in folders with awkward names. Leave it as it is."""
-    folder = tmp_path_factory.mktemp("finished") / "it's ünï {x} $HOME"
-    corpus, out = copy_demo(folder / "a corpus", 25), folder / "the results"
-    config = write_config(corpus, out, CONDITIONS)
-    return SimpleNamespace(corpus=corpus, out=out, config=config, conditions=CONDITIONS, printed=run(config))
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    folder = shared / "it's ünï {x} $HOME"
+    corpus, out, printed = folder / "a corpus", folder / "the results", folder / "printed.txt"
+    with (shared / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            printed.write_text(run(write_config(copy_demo(corpus, 25), out, CONDITIONS)))
+    config = out.with_name(f"{out.name}.yaml")
+    return SimpleNamespace(
+        corpus=corpus, out=out, config=config, conditions=CONDITIONS, printed=printed.read_text()
+    )

@@ -7,11 +7,17 @@ from emaflow.config.documents import Document, complete, merged, read_document
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
 from emaflow.errors import ConfigError
 from emaflow.files import refuse_inside
+from emaflow.resources import CONFIG
+
+PAPERS = ("ling2010", "benyoussef2009")
 
 
 def given_config(options: Namespace) -> Document:
     """The config file, if any, with the corpus named on the command line."""
-    document = read_document(options.config) if options.config else {}
+    path = options.config
+    if str(path) in PAPERS:
+        path = CONFIG / f"{path}.yaml"
+    document = read_document(path) if path else {}
     corpus = getattr(options, "corpus", None)
     return merged(document, {"corpus": {"root": str(corpus)}}) if corpus else document
 

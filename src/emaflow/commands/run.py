@@ -1,6 +1,7 @@
 """`emaflow run` and `emaflow demo`: the Snakefile, launched from anywhere."""
 
 import hashlib
+import logging
 import os
 from argparse import Namespace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from emaflow.commands.options import corpus_root, given_config
+from emaflow.commands.progress import Progress
 from emaflow.config.documents import merged
 from emaflow.config.settings import load_settings
 from emaflow.errors import ConfigError
@@ -33,6 +35,8 @@ def main(options: Namespace) -> None:
 
     from snakemake.cli import main as snakemake
 
+    if {"-n", "--dry-run", "--dryrun", "--verbose"}.isdisjoint(options.passed_on):
+        logging.getLogger("snakemake.logging").addFilter(Progress())
     snakemake([*options.passed_on, "--configfile", str(config), *arguments])
 
 
