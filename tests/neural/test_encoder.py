@@ -73,5 +73,5 @@ def test_a_folder_without_a_speech_model_is_refused(transformers, tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(ConfigError, match=r"pip install 'emaflow\[encoder\]'"):
+    with pytest.raises(ConfigError, match="pip install torch transformers"):
         encoder.encode(str(tmp_path), np.zeros(1000))

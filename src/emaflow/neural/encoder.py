@@ -119,7 +119,7 @@ def _load(encoder: str) -> _Loaded:
         from transformers.utils.logging import disable_progress_bar
     except ImportError as error:
         raise ConfigError(
-            f"The encoder {encoder!r} needs torch and transformers: pip install 'emaflow[encoder]'."
+            f"The encoder {encoder!r} needs two more packages: pip install torch transformers"
         ) from error
     disable_progress_bar()
     try:

@@ -2,6 +2,9 @@
 #   default-resources: {slurm_account: myproject, slurm_partition: short}
 executor: slurm
 jobs: 100
+# squeue answers on every cluster; sacct only where accounting is on.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 5
 config:
   - shards=4
 # Outputs show up late on a shared file system.
