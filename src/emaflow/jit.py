@@ -21,7 +21,7 @@ def kernel(function: Function) -> Function:
 
 def inner_loop(function: Function) -> Function:
     """A part of a kernel that allocates nothing, and so is spared counting references to its arrays."""
-    return cast(Function, njit(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, njit(**_OPTIONS | {"_nrt": False})(function))
 
 
 def inlined(function: Function) -> Function:

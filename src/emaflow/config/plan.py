@@ -114,7 +114,7 @@ class Plan:
 
     def _model(self, spec: ModelSpec, fold: str) -> str:
         name = f"{spec.label}-{_digest(spec, fold, self.settings.engine, self.settings.hts_beam)}"
-        self.models[name] = PlannedModel(spec, fold, spec.parent and self._model(spec.parent, fold))
+        self.models[name] = PlannedModel(spec, fold, self._model(spec.parent, fold) if spec.parent else None)
         return name
 
 

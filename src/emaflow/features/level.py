@@ -4,7 +4,7 @@ import numpy as np
 
 from emaflow.arrays import Bools, Floats
 
-RATE_HZ = 16000
+RATE_HZ = SPEECH_RATE_HZ
 SPEECH_RMS = 0.05  # -26 dB re full scale
 
 _CHUNK = 320  # 20 ms

@@ -44,7 +44,7 @@ def predict_with_hmms(
         scale = frame_s * path.frames / path.durations.sum()
         predictions.append(
             Prediction(
-                Track(np.arange(path.frames) * frame_s, channels, last),
+                Track(np.arange(path.frames, dtype=np.float64) * frame_s, channels, last),
                 timed(path.transcript, history[-1][1][number], scale),
                 tuple(earlier),
                 aligned=path.fits,

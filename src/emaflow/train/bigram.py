@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from emaflow.arrays import Floats, Ints
+from emaflow.arrays import Bools, Floats, Ints
 from emaflow.features.streams import EMA
 from emaflow.model.allophones import NO_CONTEXT, SCHEMES, Allophones
 from emaflow.model.network import END, JUNCTION, START, Network
@@ -38,7 +39,7 @@ def bigram_recogniser(
     return Recogniser(hmms, model.units(keys), Network(nodes, source, target, log_weight), keys[:, 1])
 
 
-def _possible(allophones: Allophones) -> Ints:
+def _possible(allophones: Allophones) -> Bools:
     left, phone, right = np.indices(allophones.model.shape)
     looks_left, looks_right = SCHEMES[allophones.scheme]
     is_trained = phone < len(allophones.class_of) - 1
@@ -72,7 +73,7 @@ def _arcs(allophones: Allophones, keys: Ints, spoken: Sequence[Ints]) -> tuple[I
     backed_off[unit] = frequency / np.bincount(before, frequency)[before]
     backed_off[END] = len(spoken) / count.sum()
     opening, closing = keys[:, 0] == NO_CONTEXT, keys[:, 2] == NO_CONTEXT
-    unseen = [
+    unseen: list[tuple[ArrayLike, ...]] = [
         (unit, END + 1 + after, spare[unit]),
         (END + 1 + before, unit, backed_off[unit]),
         (START, unit[opening], spare[START] * frequency[opening] / frequency[opening].sum()),

@@ -47,5 +47,6 @@ def _from_equal_shares(data: TrainingData) -> Hmms:
         return by_phone.reshape(sums.shape)
 
     moments = {name: sums.map(with_pooled_speech) for name, sums in statistics.moments.items()}
-    pooled = Statistics(moments, *map(with_pooled_speech, (statistics.visits, statistics.occupancy)), 0.0)
+    visits, occupancy = map(with_pooled_speech, (statistics.visits, statistics.occupancy))
+    pooled = Statistics(moments, visits, occupancy, 0.0)
     return update(replace(blank, gaussians=overall), pooled)

@@ -62,7 +62,8 @@ def prepare_fold(
 ) -> PreparedFold:
     cleaned = [for_training(corpus.recordings[name]) for name in fold.train]
     tracks = [recording.track for recording in cleaned if recording.track]
-    mean = sum(track.positions.sum(axis=0) for track in tracks) / sum(len(track.times) for track in tracks)
+    frame_counts = [len(track.times) for track in tracks]
+    mean = np.average([track.positions.mean(axis=0) for track in tracks], axis=0, weights=frame_counts)
     if not any(recording.transcript for recording in cleaned):
         return PreparedFold(fold, mean, {}, {}, {})
 

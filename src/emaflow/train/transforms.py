@@ -48,11 +48,11 @@ def update_dependent(model: TiedHmms, statistics: Statistics, *, per_leaf: bool,
     else:
         transforms = overall[None]
     # A leaf without frames keeps its independent Gaussian, so it takes a last transform of zero.
-    transforms = np.concatenate([transforms, np.zeros_like(overall)[None]]).astype(np.float32)
-    of_leaf = np.where(moments.occupancy > LEAST_FRAMES, np.arange(leaves) * per_leaf, len(transforms) - 1)
-    residuals = _residual_moments(moments, cross, transforms[of_leaf].astype(np.float64))
+    rounded = np.concatenate([transforms, np.zeros_like(overall)[None]]).astype(np.float32)
+    of_leaf = np.where(moments.occupancy > LEAST_FRAMES, np.arange(leaves) * per_leaf, len(transforms))
+    residuals = _residual_moments(moments, cross, rounded[of_leaf].astype(np.float64))
     updated = update(hmms, replace(statistics, moments=statistics.moments | {name: residuals}))
-    return replace(updated, dependency=Dependency(name, transforms.swapaxes(2, 3).copy(), of_leaf))
+    return replace(updated, dependency=Dependency(name, rounded.swapaxes(2, 3).copy(), of_leaf))
 
 
 def _shared_transform(xx: Floats, xy: Floats, precision: Floats) -> Floats:
@@ -69,7 +69,7 @@ def _leaf_transforms(
 
     def shrunk(node_xx: Floats, node_xy: Floats, parent: Floats) -> Floats:
         weight = prior + _ridge(node_xx)
-        return np.linalg.solve(node_xx + weight, node_xy + weight @ parent)
+        return np.asarray(np.linalg.solve(node_xx + weight, node_xy + weight @ parent), np.float64)
 
     if forest is None:
         return shrunk(xx, xy, overall)
