@@ -21,7 +21,8 @@ def kernel(function: Function) -> Function:
 
 def inner_loop(function: Function) -> Function:
     """A part of a kernel that allocates nothing, and so is spared counting references to its arrays."""
-    return cast(Function, njit(**_OPTIONS | {"_nrt": False})(function))
+    options: dict[str, Any] = {**_OPTIONS, "_nrt": False}
+    return cast(Function, njit(**options)(function))
 
 
 def inlined(function: Function) -> Function:

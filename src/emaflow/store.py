@@ -5,6 +5,7 @@ tuples and string-keyed dicts of these. Loading follows the type hints, so a fil
 """
 
 import json
+import zlib
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
@@ -25,7 +26,8 @@ def save(path: Path, record: object) -> None:
 
     def set_aside(value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
+            packed = np.ascontiguousarray(value)
+            arrays[key := f"{len(arrays)}:{_checksum(packed)}"] = packed
             return key
         if isinstance(value, np.generic):
             return value.item()
@@ -47,8 +49,17 @@ def save(path: Path, record: object) -> None:
 def load(path: Path, kind: type[Record]) -> Record:
     """Read a record. Fields that `kind` lacks are skipped, their arrays unread."""
     with safe_open(path, framework="numpy") as file:
+
+        def checked_array(key: str, _: object) -> Array:
+            array = file.get_tensor(key)
+            if key.partition(":")[2] != _checksum(array):
+                raise ValueError("an array does not match its checksum")
+            return array
+
         converter = BaseConverter(detailed_validation=False)
-        converter.register_structure_hook_func(
-            lambda hint: get_origin(hint) is np.ndarray, lambda key, _: file.get_tensor(key)
-        )
+        converter.register_structure_hook_func(lambda hint: get_origin(hint) is np.ndarray, checked_array)
         return converter.structure(json.loads(file.metadata()["record"]), kind)
+
+
+def _checksum(array: Array) -> str:
+    return f"{zlib.crc32(array.reshape(-1).data):08x}"

@@ -125,6 +125,13 @@ def test_a_truncated_model_is_a_clear_error(finished, tmp_path, kept):
         emaflow.load(tmp_path / "cut")
 
 
+def test_a_model_with_a_stretch_of_zeros_is_a_clear_error(finished, tmp_path):
+    whole = (finished.out / "models" / "text-full.emaflow").read_bytes()
+    (tmp_path / "holed").write_bytes(whole[:-4096] + bytes(4096))
+    with pytest.raises(emaflow.EmaflowError, match="does not match its checksum"):
+        emaflow.load(tmp_path / "holed")
+
+
 def test_a_model_from_a_later_version_is_a_clear_error(model, tmp_path):
     store.save(
         tmp_path / "new", replace(emaflow.load(model("text-full")).model, format_version=99, condition="?")

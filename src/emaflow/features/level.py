@@ -3,6 +3,7 @@
 import numpy as np
 
 from emaflow.arrays import Bools, Floats
+from emaflow.formats.audio import SPEECH_RATE_HZ
 
 RATE_HZ = SPEECH_RATE_HZ
 SPEECH_RMS = 0.05  # -26 dB re full scale

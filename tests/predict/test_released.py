@@ -1,0 +1,33 @@
+"""Models saved by earlier releases, which every later one must open and predict with as they did.
+
+They were trained briefly on a few utterances of the demo corpus. Add files for a new format; never replace any.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import emaflow
+from emaflow.resources import DEMO_CORPUS
+
+INPUTS = {
+    "text": "A squirrel buried acorns beside the shed.",
+    "audio": DEMO_CORPUS / "audio" / "sim_0001.flac",
+}
+
+
+def sampled_prediction(path):
+    predictor = emaflow.load(path)
+    takes = predictor.model.condition.input
+    track = predictor.predict(**{key: value for key, value in INPUTS.items() if takes in (key, "both")})
+    return track.to_numpy()[:: len(track) // 10]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("released/*/*.emaflow")), ids=lambda path: path.stem
+)
+def test_a_released_model_predicts_as_it_did(path):
+    expected = np.array(json.loads(path.with_suffix(".json").read_text()))
+    assert sampled_prediction(path) == pytest.approx(expected, abs=0.02)
