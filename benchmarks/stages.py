@@ -23,6 +23,7 @@ from emaflow.train.data import Example, TrainingData
 from emaflow.train.phone_loop import phone_loop
 from emaflow.train.specs import listener_spec, main_spec
 
+DECODED = 5  # utterances; HVite needs many seconds for each
 FRAMING = FEATURE_SETS["lsf"]
 
 
@@ -40,7 +41,7 @@ def compare(hts_bin: Path | None, scale: float) -> Iterator[Row]:
 
 
 def _operations(scale: float, builtin: Engine) -> Iterator[tuple[str, Callable[[Engine], object]]]:
-    data, test = _sample(round(PAPER_TRAIN * scale), round(PAPER_TEST * scale))
+    data, test = _sample(round(PAPER_TRAIN * scale), min(DECODED, round(PAPER_TEST * scale)))
     condition = named_condition("audio-quin", complete({}))
     quin = main_spec(condition)
     start = recipe.start(quin.parent, None, data, builtin)

@@ -1,6 +1,6 @@
 """Models saved by earlier releases, which every later one must open and predict with as they did.
 
-They were trained briefly on a few utterances of the demo corpus. Add files for a new format; never replace any.
+They were trained briefly on five utterances of the demo corpus. Add files for a new format; replace none.
 """
 
 import json

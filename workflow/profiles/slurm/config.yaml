@@ -2,6 +2,8 @@
 #   default-resources: {slurm_account: myproject, slurm_partition: short}
 executor: slurm
 jobs: 100
+# The most that one job asks for. The members of a group take turns on them.
+cores: 2
 # squeue answers on every cluster; sacct only where accounting is on.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
