@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from emaflow.arrays import Singles
-from emaflow.features.streams import WINDOWS, Stream
+from emaflow.features.streams import WINDOWS, Stream, column_ranges
 from emaflow.jit import kernel
 
 
@@ -16,13 +16,11 @@ def observations(statics: Mapping[str, Singles], streams: Sequence[Stream]) -> S
     """
     frames = len(statics[streams[0].name])
     result = np.empty((frames, sum(stream.width for stream in streams)), np.float32)
-    column = 0
-    for stream in streams:
+    for stream, (column, _) in zip(streams, column_ranges(streams).values(), strict=True):
         values = np.ascontiguousarray(statics[stream.name], np.float32)
         if values.shape != (frames, stream.order):
             raise ValueError(f"{stream.name} has shape {values.shape}, expected {(frames, stream.order)}")
         _apply_windows(values, WINDOWS[: stream.windows].astype(np.float32), result, column)
-        column += stream.width
     return result
 
 

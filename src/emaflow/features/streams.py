@@ -1,6 +1,8 @@
 """The streams that HMMs model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -31,6 +33,12 @@ class Stream:
     def width(self) -> int:
         """Values per observation: all statics, then all deltas, then all delta-deltas."""
         return self.order * self.windows
+
+
+def column_ranges(streams: Sequence[Stream]) -> dict[str, tuple[int, int]]:
+    """Where each stream starts and ends when they stand side by side."""
+    ends = accumulate(stream.width for stream in streams)
+    return {stream.name: (end - stream.width, end) for stream, end in zip(streams, ends, strict=True)}
 
 
 @dataclass(frozen=True)

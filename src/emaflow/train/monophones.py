@@ -9,6 +9,7 @@ from emaflow.engines.builtin.accumulate import Accumulator
 from emaflow.engines.builtin.chain import Posteriors
 from emaflow.engines.interface import Engine
 from emaflow.features.deltas import observations
+from emaflow.features.streams import column_ranges
 from emaflow.model.hmms import Gaussians, Hmms
 from emaflow.model.statistics import Statistics
 from emaflow.model.tied import TiedHmms
@@ -28,7 +29,9 @@ def start_monophones(data: TrainingData, engine: Engine, passes: int) -> TiedHmm
 def _from_equal_shares(data: TrainingData) -> Hmms:
     phones, states = data.inventory.pooled + 1, data.states
     blank = Hmms(data.streams, {}, np.full((phones, states), 0.5))
-    accumulator = Accumulator(blank, data.streams, {stream.name: phones * states for stream in data.streams})
+    accumulator = Accumulator(
+        blank, column_ranges(data.streams), {stream.name: phones * states for stream in data.streams}
+    )
     for example in data.examples:
         frame, phone = np.arange(example.boundaries[-1]), example.contexts[:, CENTRE].astype(np.int64)
         position = np.interp(frame + 0.5, example.boundaries, np.arange(len(phone) + 1))

@@ -6,17 +6,16 @@ import numpy as np
 
 from emaflow.arrays import Floats, Ints, Singles
 from emaflow.engines.builtin.chain import Posteriors
-from emaflow.features.streams import Stream
 from emaflow.jit import kernel
 from emaflow.model.hmms import Hmms
 from emaflow.model.statistics import CrossMoments, Moments, Statistics
 
 
 class Accumulator:
-    """Running sums, over frames whose columns are those of `streams`."""
+    """Running sums, over frames in which each stream has the given range of columns."""
 
-    def __init__(self, hmms: Hmms, streams: Sequence[Stream], rows: Mapping[str, int]) -> None:
-        self._streams = streams
+    def __init__(self, hmms: Hmms, columns: Mapping[str, tuple[int, int]], rows: Mapping[str, int]) -> None:
+        self._columns = columns
         self._moments = {stream.name: Moments.zeros(stream, rows[stream.name]) for stream in hmms.streams}
         self._visits = np.zeros(len(hmms.stay))
         self._occupancy = np.zeros(hmms.stay.shape)
@@ -31,9 +30,8 @@ class Accumulator:
 
     def add(self, frames: Singles, found: Posteriors, rows: Mapping[str, Ints], transitions: Ints) -> None:
         """Add an utterance, given each stream's row for each state of its chain."""
-        column = 0
-        for stream in self._streams:
-            moments, row = self._moments[stream.name], rows[stream.name][found.state]
+        for name, moments in self._moments.items():
+            (column, _), row = self._columns[name], rows[name][found.state]
             voiced = np.zeros((0, 0)) if moments.voiced is None else moments.voiced
             sums = moments.occupancy, moments.total, moments.squares, voiced
             _add_moments(frames, column, found.frame, row, found.weight, *sums)
@@ -41,7 +39,6 @@ class Accumulator:
                 _add_cross(
                     frames, found.frame, row, found.weight, self._cross.x, self._cross.xx, self._cross.xy
                 )
-            column += stream.width
         occupancy = np.bincount(found.state, found.weight).reshape(len(transitions), -1)
         np.add.at(self._visits, transitions, 1)
         np.add.at(self._occupancy, transitions, occupancy)

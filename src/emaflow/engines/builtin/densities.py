@@ -7,11 +7,12 @@ import numpy as np
 
 from emaflow.arrays import Array, Floats, Ints, Singles
 from emaflow.features.deltas import observations
-from emaflow.features.streams import EMA
+from emaflow.features.streams import EMA, Stream, column_ranges
 from emaflow.jit import inlined
 from emaflow.model.hmms import Hmms
 
 _LEAST_WEIGHT = 1e-5
+_LANES = 8  # rows of a multiple of this length leave no remainder for a scalar loop
 
 
 class Densities(NamedTuple):
@@ -40,12 +41,16 @@ class Scorer:
         self.dependency = dependency = hmms.dependency
         leading = [dependency.stream, EMA] if dependency else []
         others = [stream for stream in hmms.streams if stream.name not in leading]
-        self.streams = [*map(hmms.stream, leading), *sorted(others, key=lambda stream: stream.multi_space)]
+        streams = [*map(hmms.stream, leading), *others]
+        plain = [stream for stream in streams if not stream.multi_space]
+        self._padding = Stream("padding", -sum(stream.width for stream in plain) % _LANES, 1)
+        self._layout = [*plain, self._padding, *(stream for stream in streams if stream.multi_space)]
+        self.columns = column_ranges(self._layout)
         blocks = dependency.blocks.swapaxes(2, 3) if dependency else np.zeros((0, 0, 0, 0))
         self._blocks = np.ascontiguousarray(blocks, np.float32)
         self._plain: dict[str, tuple[Singles, Singles, Floats]] = {}
         self._multi_space: dict[str, Floats] = {}
-        for stream in self.streams:
+        for stream in streams:
             gaussians = hmms.gaussians[stream.name]
             weight = 0.5 / gaussians.variance
             normaliser = -0.5 * np.log(2 * np.pi * gaussians.variance)
@@ -58,19 +63,24 @@ class Scorer:
                 self._multi_space[stream.name] = np.stack(rows, axis=1)
 
     def observe(self, statics: Mapping[str, Singles]) -> Singles:
-        return observations(statics, self.streams)
+        zeros = np.zeros((len(statics[self._layout[0].name]), self._padding.order), np.float32)
+        return observations({**statics, self._padding.name: zeros}, self._layout)
 
     def densities(self, leaves: Mapping[str, Ints]) -> Densities:
         """Gather the states that use the given (states,) leaves of each stream."""
-        states = len(leaves[self.streams[0].name])
-        plain = [[part[leaves[name]] for part in parts] for name, parts in self._plain.items()]
-        means, weights, constants = zip(*plain, strict=True)
+        states = len(leaves[self._layout[0].name])
+        mean, weight = np.zeros((2, states, self.columns[self._padding.name][1]), np.float32)
+        constant = np.zeros(states)
+        for name, (means, weights, constants) in self._plain.items():
+            columns, rows = slice(*self.columns[name]), leaves[name]
+            mean[:, columns], weight[:, columns] = means[rows], weights[rows]
+            constant += constants[rows]
         multi_space: list[Array] = [table[leaves[name]] for name, table in self._multi_space.items()]
         dependency = self.dependency
         return Densities(
-            np.hstack(means),
-            np.hstack(weights),
-            np.sum(constants, axis=0),
+            mean,
+            weight,
+            constant,
             np.concatenate([np.zeros((states, 4, 0)), *multi_space], axis=2),
             self._blocks,
             dependency.of_leaf[leaves[dependency.stream]] if dependency else np.zeros(0, np.int64),

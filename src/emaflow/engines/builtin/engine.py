@@ -81,7 +81,7 @@ class BuiltinEngine:
         own_rows = np.arange(len(units) * hmms.states).reshape(len(units), -1)
         rows = {name: own_rows if untied else units.leaves[name] for name in hmms.gaussians}
         sizes = {name: own_rows.size if untied else len(pool.mean) for name, pool in hmms.gaussians.items()}
-        accumulator, skipped = Accumulator(hmms, scorer.streams, sizes), []
+        accumulator, skipped = Accumulator(hmms, scorer.columns, sizes), []
         found = self._posteriors(scorer, hmms, units, utterances, timed=timed)
         for utterance, (frames, weights) in zip(utterances, found, strict=True):
             if weights is None:
