@@ -23,5 +23,5 @@ class EngineError(EmaflowError):
 def suggest(name: str, valid: Iterable[str]) -> str:
     """Point to the nearest valid name, or list them all if none is near."""
     names = sorted(valid)
-    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
+    nearest = get_close_matches(name, names, 1, 0.5) or get_close_matches(name.lower(), names, 1, 0.5)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Valid names: {', '.join(names)}."
