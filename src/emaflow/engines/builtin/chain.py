@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from emaflow.arrays import Array, Floats, Ints, Singles
-from emaflow.engines.builtin.densities import Densities, log_density, subtract_dependency
+from emaflow.engines.builtin.densities import Densities, Memo, log_density, new_memo
 from emaflow.jit import inner_loop, kernel
 
 LEAST_POSTERIOR = float(np.exp(-10))
@@ -82,7 +82,7 @@ def _backward(
     beta[states] = 0.0
     shares = np.empty(32 * len(frames) + states, np.float32)
     offsets = np.empty(len(frames), np.int64)
-    residual = np.empty((1, frames.shape[1]), np.float32)
+    memo = new_memo(densities, frames)
     low, high, used = states, states, 0
     for frame in range(len(frames) - 1, -1, -1):
         if used + states > len(shares):
@@ -92,7 +92,7 @@ def _backward(
         offsets[frame] = used - low
         used += high - low + 1
         best = _step_back(densities, log_stay, log_leave, frames, frame, low, high, viterbi, beta, shares,
-                          offsets[frame], residual)  # fmt: skip
+                          offsets[frame], memo)  # fmt: skip
         if not best > -np.inf or used > _MOST_CELLS:
             return shares, offsets, -np.inf
         while not beta[low] >= best - beam:
@@ -118,7 +118,7 @@ def _step_back(
     beta: Floats,
     shares: Singles,
     offset: int,
-    residual: Singles,
+    memo: Memo,
 ) -> float:
     best = -np.inf
     for state in range(low, high + 1):
@@ -128,11 +128,7 @@ def _step_back(
             share = 1 / (1 + np.exp(-gap))
             score -= np.log(share)
         shares[offset + state] = share if stays >= leaves else 1 - share
-        if len(densities.blocks):
-            subtract_dependency(densities, state, frames, frame, residual)
-            score += log_density(densities, state, residual, 0)
-        else:
-            score += log_density(densities, state, frames, frame)
+        score += log_density(densities, memo, state, frames, frame)
         beta[state] = score
         if score > best:
             best = score

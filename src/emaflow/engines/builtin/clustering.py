@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Ints
+from emaflow.arrays import Array, Bools, Floats, Ints
 from emaflow.engines.interface import TreeTask
 from emaflow.jit import inner_loop, kernel
 from emaflow.model.trees import Question, Tree
@@ -54,7 +54,7 @@ def _vectors(task: TreeTask) -> tuple[Floats, Floats, Floats]:
     return np.ascontiguousarray(np.hstack(columns)), plain_floor, voiced_floor
 
 
-def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Ints, Ints, Ints, Bools]:
+def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Array, Ints, Ints, Bools]:
     """Number each value of each field that is asked about.
 
     Returns:
@@ -62,11 +62,13 @@ def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Ints, Ints, In
         and the (questions, bins) answers.
     """
     fields, field_of = np.unique(np.array([q.field for q in questions], np.int64), return_inverse=True)
-    bins = np.empty((len(contexts), len(fields)), np.int64)
+    bins = np.empty((len(contexts), len(fields)), np.int32)
     first_bin, bin_of = [0], []
     for column, field in enumerate(fields):
-        values, numbers = np.unique(contexts[:, field], return_inverse=True)
-        bins[:, column] = first_bin[-1] + numbers
+        lifted = contexts[:, field].astype(np.int64) - (least := int(contexts[:, field].min()))
+        is_used = np.bincount(lifted) > 0
+        values = least + np.flatnonzero(is_used)
+        bins[:, column] = (first_bin[-1] - 1 + is_used.cumsum())[lifted]
         bin_of.append({value: first_bin[-1] + number for number, value in enumerate(values.tolist())})
         first_bin.append(first_bin[-1] + len(values))
     answers = np.zeros((len(questions), first_bin[-1]), bool)
@@ -80,7 +82,7 @@ def _best_question(
     vectors: Floats,
     members: Ints,
     tags: Ints,
-    bins: Ints,
+    bins: Array,
     first_bin: Ints,
     field_of: Ints,
     answers: Bools,
@@ -101,26 +103,27 @@ def _best_question(
             parent[k] += vectors[member, k]
     if len(members) < 2 or parent[0] < 2 * min_frames:
         return -1
-    _fill_histogram(vectors, members, tags, bins, histogram, bin_tag)
+    bin_frames, fullest = np.zeros(len(histogram)), np.empty(bins.shape[1], np.int64)
+    _count_bins(vectors, members, tags, bins, bin_tag, bin_frames)
+    for field in range(len(fullest)):
+        fullest[field] = first_bin[field] + np.argmax(bin_frames[first_bin[field] : first_bin[field + 1]])
+    _fill_histogram(vectors, members, bins, bin_tag, fullest, histogram)
     parent_score = _score(parent, plain_scale, voiced_floor)
     tried = np.zeros(4 * len(field_of) + 1, np.int64)
     best, best_gain = -1, threshold
     for question in range(len(field_of)):
         first, last = first_bin[field_of[question]], first_bin[field_of[question] + 1]
-        tag, frames, balance = 0, 0.0, 0
+        tag, frames = 0, 0.0
         for b in range(first, last):
-            if bin_tag[b]:
-                balance += 1 if answers[question, b] else -1
-                if answers[question, b]:
-                    tag += bin_tag[b]
-                    frames += histogram[b, 0]
+            tag += bin_tag[b] * answers[question, b]
+            frames += bin_frames[b] * answers[question, b]
         tag = min(tag, parent_tag - tag)
         if tag == 0 or min(frames, parent[0] - frames) < min_frames or not _is_new(tried, tag):
             continue
         for k in range(size):
             side[k] = 0.0
         for b in range(first, last):
-            if bin_tag[b] and answers[question, b] == (balance <= 0):  # the side with fewer bins to add
+            if bin_tag[b] and answers[question, b] != answers[question, fullest[field_of[question]]]:
                 for k in range(size):
                     side[k] += histogram[b, k]
         for k in range(size):
@@ -134,20 +137,30 @@ def _best_question(
 
 
 @inner_loop
-def _fill_histogram(
-    vectors: Floats, members: Ints, tags: Ints, bins: Ints, histogram: Floats, bin_tag: Ints
+def _count_bins(
+    vectors: Floats, members: Ints, tags: Ints, bins: Array, bin_tag: Ints, bin_frames: Floats
 ) -> None:
-    """Sum the members into their bins. Bins whose tag stays 0 are empty, and hold stale values."""
+    for member in members:
+        for field in range(bins.shape[1]):
+            bin_tag[bins[member, field]] += tags[member]
+            bin_frames[bins[member, field]] += vectors[member, 0]
+
+
+@inner_loop
+def _fill_histogram(
+    vectors: Floats, members: Ints, bins: Array, bin_tag: Ints, fullest: Ints, histogram: Floats
+) -> None:
+    """Sum the members into their bins, but for each field's fullest: a split needs one side only."""
+    for b in range(len(histogram)):
+        if bin_tag[b]:
+            for k in range(vectors.shape[1]):
+                histogram[b, k] = 0.0
     for member in members:
         for field in range(bins.shape[1]):
             b = bins[member, field]
-            if bin_tag[b]:
+            if b != fullest[field]:
                 for k in range(vectors.shape[1]):
                     histogram[b, k] += vectors[member, k]
-            else:
-                for k in range(vectors.shape[1]):
-                    histogram[b, k] = vectors[member, k]
-            bin_tag[b] += tags[member]
 
 
 @inner_loop

@@ -10,7 +10,7 @@ import numpy as np
 
 from emaflow.arrays import Array, Bools, Floats, Ints, Singles
 from emaflow.engines.builtin.chain import grown
-from emaflow.engines.builtin.densities import Densities, Scorer, log_density
+from emaflow.engines.builtin.densities import Densities, Memo, Scorer, log_density, new_memo
 from emaflow.jit import inlined, inner_loop, kernel
 from emaflow.model.hmms import Hmms, Units
 from emaflow.model.network import END, JUNCTION, START, Network
@@ -81,7 +81,7 @@ def _search(
     """Leave the best path's token at END. A history is a record: the node left, and the record before."""
     nodes = len(tokens.is_live)
     left_node, previous = np.empty(16 * nodes, np.int32), np.empty(16 * nodes, np.int32)
-    emission = np.empty(len(densities.constant))
+    memo = new_memo(densities, frames)
     threshold, records = -np.inf, 0
     _offer(graph, tokens, START, 0.0, -1, threshold)
     for frame in range(len(frames)):
@@ -90,7 +90,7 @@ def _search(
             records = _forget_dead_ends(tokens, left_node, previous, records)
             if 2 * records > len(left_node):
                 left_node, previous = grown(left_node), grown(previous)
-        threshold = _advance(densities, graph, tokens, frames, frame, threshold, emission) - beam
+        threshold = _advance(densities, graph, tokens, frames, frame, threshold, memo) - beam
         records = _leave_units(graph, tokens, threshold, left_node, previous, records)
     return left_node, previous
 
@@ -103,12 +103,10 @@ def _advance(
     frames: Singles,
     frame: int,
     threshold: float,
-    emission: Floats,
+    memo: Memo,
 ) -> float:
     """Move the tokens within each unit by a frame, and return the best score."""
     scores, histories = tokens.score, tokens.history
-    for tied in range(len(emission)):
-        emission[tied] = np.inf  # not yet known
     best = -np.inf
     for node in range(len(scores)):
         if not tokens.is_live[node]:
@@ -120,10 +118,7 @@ def _advance(
             score = max(stays, enters)
             if score > threshold:
                 histories[node, state + 1] = histories[node, state + (stays >= enters)]
-                used = graph.tied_state[node, state]
-                if emission[used] == np.inf:
-                    emission[used] = log_density(densities, used, frames, frame)
-                score += emission[used]
+                score += log_density(densities, memo, graph.tied_state[node, state], frames, frame)
                 best, is_live = max(best, score), True
             else:
                 score = -np.inf

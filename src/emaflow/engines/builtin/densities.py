@@ -12,6 +12,7 @@ from emaflow.jit import inlined
 from emaflow.model.hmms import Hmms
 
 _LEAST_WEIGHT = 1e-5
+_BLOCK = 4  # frames that are scored together
 _LANES = 8  # rows of a multiple of this length leave no remainder for a scalar loop
 
 
@@ -87,40 +88,74 @@ class Scorer:
         )
 
 
+class Memo(NamedTuple):
+    """Each state's log densities on one block of frames, the number of that block, and working space."""
+
+    scores: Floats
+    block: Ints
+    residuals: Singles
+
+
 @inlined
-def log_density(densities: Densities, state: int, frames: Singles, frame: int) -> float:
-    mean, weight, constant, multi_space, _, _ = densities
-    plain = mean.shape[1]
-    distance = np.float32(0)
-    for d in range(plain):
-        offset = frames[frame, d] - mean[state, d]
-        distance += offset * offset * weight[state, d]
-    result = constant[state] - distance
-    for d in range(multi_space.shape[2]):
-        value = frames[frame, plain + d]
-        if np.isnan(value):
-            result += multi_space[state, 3, d]
+def new_memo(densities: Densities, frames: Singles) -> Memo:
+    states = len(densities.constant)
+    residuals = np.empty((_BLOCK, frames.shape[1]), np.float32)
+    return Memo(np.empty((states, _BLOCK)), np.full(states, -1), residuals)
+
+
+@inlined
+def log_density(densities: Densities, memo: Memo, state: int, frames: Singles, frame: int) -> float:
+    """Neighbouring frames are scored with it, as loading a state costs more than the arithmetic."""
+    block = frame // _BLOCK
+    if memo.block[state] != block:
+        memo.block[state] = block
+        if len(densities.blocks):
+            for row in range(_BLOCK):
+                source = min(block * _BLOCK + row, len(frames) - 1)
+                _subtract_dependency(densities, state, frames, source, memo.residuals, row)
+            _score_block(densities, state, memo.residuals, 0, memo.scores)
         else:
-            result += (
-                multi_space[state, 2, d] - (value - multi_space[state, 0, d]) ** 2 * multi_space[state, 1, d]
-            )
-    return result
+            _score_block(densities, state, frames, block * _BLOCK, memo.scores)
+    return memo.scores[state, frame % _BLOCK]
 
 
 @inlined
-def subtract_dependency(
-    densities: Densities, state: int, frames: Singles, frame: int, residual: Singles
+def _score_block(densities: Densities, state: int, frames: Singles, first: int, scores: Floats) -> None:
+    mean, weight, constant, multi_space, _, _ = densities
+    plain, last = mean.shape[1], len(frames) - 1
+    rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    # Only sums with names of their own stay in registers.
+    sum0 = sum1 = sum2 = sum3 = np.float32(0)
+    for d in range(plain):
+        centre, scale = mean[state, d], weight[state, d]
+        sum0 += (frames[rows[0], d] - centre) ** 2 * scale
+        sum1 += (frames[rows[1], d] - centre) ** 2 * scale
+        sum2 += (frames[rows[2], d] - centre) ** 2 * scale
+        sum3 += (frames[rows[3], d] - centre) ** 2 * scale
+    distances = sum0, sum1, sum2, sum3
+    for row in range(_BLOCK):
+        scores[state, row] = constant[state] - distances[row]
+    for d in range(multi_space.shape[2]):
+        centre, scale = multi_space[state, 0, d], multi_space[state, 1, d]
+        voiced, unvoiced = multi_space[state, 2, d], multi_space[state, 3, d]
+        for row in range(_BLOCK):
+            value = frames[rows[row], plain + d]
+            scores[state, row] += unvoiced if np.isnan(value) else voiced - (value - centre) ** 2 * scale
+
+
+@inlined
+def _subtract_dependency(
+    densities: Densities, state: int, frames: Singles, frame: int, residuals: Singles, row: int
 ) -> None:
-    """Fill the one row of `residual` with the frame, less A x in the dependent stream."""
+    """Fill a row of `residuals` with the frame, less A x in the dependent stream."""
     blocks, transform = densities.blocks, densities.transform[state]
     _, windows, channels, order = blocks.shape
     for d in range(frames.shape[1]):
-        residual[0, d] = frames[frame, d]
+        residuals[row, d] = frames[frame, d]
     for window in range(windows):
-        start = np.uint64(
-            window * order
-        )  # unsigned, or the index is checked for wrapping and nothing vectorises
+        # Unsigned, or the index is checked for wrapping and nothing vectorises.
+        start = np.uint64(window * order)
         for channel in range(channels):
             x = frames[frame, windows * order + window * channels + channel]
             for d in range(order):
-                residual[0, start + np.uint64(d)] -= blocks[transform, window, channel, d] * x
+                residuals[row, start + np.uint64(d)] -= blocks[transform, window, channel, d] * x
