@@ -8,7 +8,7 @@ from emaflow.config.settings import Settings
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.train.specs import Grammar, ModelSpec, grammar_of, listener_spec, main_spec
 
-RECORDINGS_PER_BATCH = 64
+RECORDINGS_PER_BATCH = 128  # enough to dwarf the start of a job
 MOST_BATCHES = 64
 
 

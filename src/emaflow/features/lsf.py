@@ -15,6 +15,8 @@ ORDER = 40
 WARP = 0.42  # near the mel scale at 16 kHz
 
 _GRID = 1024  # steps from 0 to pi, between which the roots are interpolated
+_HALF = ORDER // 2 + 1  # coefficients that fix a symmetric or antisymmetric polynomial
+_BLOCK = 32  # frames whose curves stay in the CPU's cache
 
 
 def warped_lsf(power: Floats) -> Floats:
@@ -23,7 +25,11 @@ def warped_lsf(power: Floats) -> Floats:
     polynomials = np.zeros((len(power), ORDER + 1))
     result = np.empty((len(power), ORDER + 1))
     _all_pole(lags, polynomials, result[:, ORDER])
-    _alternating_roots((polynomials @ _phasors()).reshape(len(power), 2, _GRID + 1), result[:, :ORDER])
+    rising, falling = polynomials[:, :_HALF], np.pad(polynomials[:, :-_HALF:-1], ((0, 0), (1, 0)))
+    halves = np.stack([rising + falling, rising - falling])
+    for start in range(0, len(power), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        _alternating_roots(halves[:, block] @ _phasors(), result[block, :ORDER])
     return result
 
 
@@ -39,9 +45,9 @@ def _lag_weights(bins: int) -> Floats:
 
 @cache
 def _phasors() -> Floats:
-    """Takes a polynomial to its symmetric and antisymmetric parts on the grid, whose roots are the LSFs."""
-    angles = np.outer((ORDER + 1) / 2 - np.arange(ORDER + 1), np.linspace(0, np.pi, _GRID + 1))
-    return np.hstack([np.cos(angles), np.sin(angles)])
+    """Takes a polynomial's symmetric and antisymmetric parts to curves on the grid, which are 0 at LSFs."""
+    angles = np.outer((ORDER + 1) / 2 - np.arange(_HALF), np.linspace(0, np.pi, _GRID + 1))
+    return np.stack([np.cos(angles), np.sin(angles)])
 
 
 @kernel
@@ -76,12 +82,12 @@ def _all_pole(lags: Floats, polynomials: Floats, log_gains: Floats) -> None:
 @kernel
 def _alternating_roots(curves: Floats, roots: Floats) -> None:
     """The two curves start positive and cross zero in turn."""
-    for frame in range(len(curves)):
+    for frame in range(len(roots)):
         step = 1
         for root in range(ORDER):
-            curve, sign = curves[frame, root % 2], 1 - (root & 2)
-            while step < _GRID and sign * curve[step] > 0:
+            curve, sign = root % 2, 1.0 - (root & 2)
+            while step < _GRID and sign * curves[curve, frame, np.uint64(step)] > 0:
                 step += 1
-            before, after = sign * curve[step - 1], sign * curve[step]
+            before, after = sign * curves[curve, frame, step - 1], sign * curves[curve, frame, step]
             back = after / (after - before) if before > 0 >= after else 0.0
             roots[frame, root] = (step - back) * np.pi / _GRID
