@@ -11,3 +11,5 @@ def tune_process() -> None:
     # Searching numba's many objects for cycles would take a fifth of a short job, most of it at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Once it has freed a block this large, glibc reuses the memory of smaller arrays instead of paging anew.
+    bytes(30 * 2**20)

@@ -10,7 +10,6 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from emaflow.errors import EmaflowError
-from emaflow.process import tune_process
 
 FAILURES = Path("logs/failures")
 
@@ -20,7 +19,6 @@ logger = logging.getLogger("emaflow")
 @contextmanager
 def job(log: str) -> Iterator[None]:
     """Log everything to a file and warnings to the terminal too. Leave any error under `FAILURES`."""
-    tune_process()
     to_file, to_terminal = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     to_terminal.setLevel(logging.WARNING)
