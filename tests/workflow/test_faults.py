@@ -47,3 +47,12 @@ def test_a_write_that_runs_out_of_room_is_a_clear_error_and_leaves_no_file(finis
     assert [path.name for path in (out / "work").iterdir() if path.is_file()] == []
     run(config, NO_REPORT)
     assert_as_in(finished, out)
+
+
+def test_a_run_needs_no_home_folder(finished, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HOME", str(tmp_path / "file" / "home"))  # which not even root can make
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    out = tmp_path / "out"
+    run(write_config(finished.corpus, out, [CONDITION]), NO_REPORT)
+    assert_as_in(finished, out)

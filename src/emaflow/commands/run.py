@@ -32,6 +32,8 @@ def main(options: Namespace) -> None:
     config = settings.out / "work" / "configs" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.yaml"
     write_text(config, text)
     os.chdir(settings.out)
+    if not os.access(Path.home(), os.W_OK):  # Snakemake cannot start without a cache folder
+        os.environ.setdefault("XDG_CACHE_HOME", str(settings.out / "work" / "cache"))
 
     from snakemake.cli import main as snakemake
 
