@@ -119,7 +119,7 @@ def _load(encoder: str) -> _Loaded:
         from transformers.utils.logging import disable_progress_bar
     except ImportError as error:
         raise ConfigError(
-            f"The encoder {encoder!r} needs two more packages: pip install torch transformers"
+            f"The encoder {encoder!r} needs two more packages: pip install torch transformers 'setuptools<81'"
         ) from error
     disable_progress_bar()
     try:
