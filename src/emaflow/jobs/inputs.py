@@ -1,7 +1,7 @@
 """Reading what earlier jobs wrote."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -39,9 +39,8 @@ class FoldFiles:
         prepared = self.prepared
         assert prepared.inventory is not None
         recordings = prepared.recordings(self.corpus())[shard::shards]
+        if spec.streams == "acoustic":  # now, so that the features can take the tracks' memory
+            recordings = [replace(recording, track=None) for recording in recordings]
         wanted = {recording.id for recording in recordings}
         acoustics = None if spec.streams == "ema" else read_features(self.feature_paths, wanted)
-        with_ema = spec.streams != "acoustic"
-        return training_data(
-            recordings, prepared.inventory, prepared.midpoints, spec.features, acoustics, with_ema=with_ema
-        )
+        return training_data(recordings, prepared.inventory, prepared.midpoints, spec.features, acoustics)

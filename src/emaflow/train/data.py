@@ -55,10 +55,8 @@ def training_data(
     midpoints: Mapping[str, Floats],
     features: str,
     acoustics: Mapping[str, Mapping[str, Singles]] | None,
-    *,
-    with_ema: bool = True,
 ) -> TrainingData:
-    """Frame cleaned recordings that have timed transcripts.
+    """Frame cleaned recordings that have timed transcripts. Without tracks, they train on the audio alone.
 
     Args:
         acoustics: Each recording's acoustic features; None to train on the EMA alone.
@@ -67,8 +65,8 @@ def training_data(
     examples, too_short, channels = [], [], 0
     for recording in recordings:
         transcript, track = recording.transcript, recording.track
-        assert track is not None and transcript is not None and transcript.boundaries is not None
-        frames, channels = feature_set.frames(recording.duration_s), len(track.channels)
+        assert transcript is not None and transcript.boundaries is not None
+        frames, channels = feature_set.frames(recording.duration_s), len(track.channels) if track else 0
         if frames < len(transcript.phones) * feature_set.states:
             too_short.append(recording.id)
             continue
@@ -77,13 +75,13 @@ def training_data(
             if acoustics is not None
             else {}
         )
-        if with_ema:
+        if track:
             statics[EMA] = articulatory_features(track, frames, features)
         boundaries = feature_set.frame_boundaries(transcript.boundaries, frames)
         examples.append(
             Example(recording.id, statics, inventory.encode(transcript).astype(np.int16), boundaries)
         )
-    streams = (() if acoustics is None else feature_set.acoustic) + (
-        feature_set.articulatory(channels),
-    ) * with_ema
+    streams = () if acoustics is None else feature_set.acoustic
+    if channels:
+        streams += (feature_set.articulatory(channels),)
     return TrainingData(streams, feature_set.states, inventory, midpoints, examples, tuple(too_short))
