@@ -39,6 +39,7 @@ class FoldFiles:
         prepared = self.prepared
         assert prepared.inventory is not None
         recordings = prepared.recordings(self.corpus())[shard::shards]
+        assert all(recording.track for recording in recordings)
         if spec.streams == "acoustic":  # now, so that the features can take the tracks' memory
             recordings = [replace(recording, track=None) for recording in recordings]
         wanted = {recording.id for recording in recordings}

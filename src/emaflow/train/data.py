@@ -62,11 +62,11 @@ def training_data(
         acoustics: Each recording's acoustic features; None to train on the EMA alone.
     """
     feature_set = FEATURE_SETS[features]
-    examples, too_short, channels = [], [], 0
+    examples, too_short = [], []
     for recording in recordings:
         transcript, track = recording.transcript, recording.track
         assert transcript is not None and transcript.boundaries is not None
-        frames, channels = feature_set.frames(recording.duration_s), len(track.channels) if track else 0
+        frames = feature_set.frames(recording.duration_s)
         if frames < len(transcript.phones) * feature_set.states:
             too_short.append(recording.id)
             continue
@@ -82,6 +82,6 @@ def training_data(
             Example(recording.id, statics, inventory.encode(transcript).astype(np.int16), boundaries)
         )
     streams = () if acoustics is None else feature_set.acoustic
-    if channels:
-        streams += (feature_set.articulatory(channels),)
+    if recordings and (track := recordings[0].track):
+        streams += (feature_set.articulatory(len(track.channels)),)
     return TrainingData(streams, feature_set.states, inventory, midpoints, examples, tuple(too_short))

@@ -65,6 +65,7 @@ def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Array, Ints, I
     bins = np.empty((len(contexts), len(fields)), np.int32)
     first_bin, bin_of = [0], []
     for column, field in enumerate(fields):
+        # As np.unique, but the values are small, and counting them is faster than sorting.
         lifted = contexts[:, field].astype(np.int64) - (least := int(contexts[:, field].min()))
         is_used = np.bincount(lifted) > 0
         values = least + np.flatnonzero(is_used)

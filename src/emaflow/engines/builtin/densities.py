@@ -12,7 +12,7 @@ from emaflow.jit import inlined
 from emaflow.model.hmms import Hmms
 
 _LEAST_WEIGHT = 1e-5
-_BLOCK = 4  # frames that are scored together
+_BLOCK = 4  # frames that are scored together; `_score_block` names a sum for each
 _LANES = 8  # rows of a multiple of this length leave no remainder for a scalar loop
 
 
