@@ -7,8 +7,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks import commands, features, runs, stages
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.formats.audio import list_audio, read_speech
-from emaflow.resources import DEMO_CORPUS
 
 
 def main() -> None:

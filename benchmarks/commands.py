@@ -9,7 +9,7 @@ from statistics import median
 import emaflow
 from benchmarks.measure import Row, run
 from benchmarks.runs import EMAFLOW
-from emaflow.resources import DEMO_CORPUS
+from emaflow.core.resources import DEMO_CORPUS
 
 REPEATS = 5
 TEXT = "A squirrel buried acorns beside the shed."

@@ -8,7 +8,7 @@ import pysptk
 import pyworld
 from threadpoolctl import threadpool_limits
 
-from emaflow.arrays import Floats, Singles
+from emaflow.core.arrays import Floats, Singles
 from emaflow.features.extract import acoustic_features
 from emaflow.features.floor import floored
 from emaflow.features.level import RATE_HZ, normalise

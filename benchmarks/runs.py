@@ -10,10 +10,10 @@ from pathlib import Path
 from benchmarks.features import reference_features
 from benchmarks.measure import Row, run
 from benchmarks.sampled_corpus import sample_into
-from emaflow import store
-from emaflow.arrays import Singles
+from emaflow.core import store
+from emaflow.core.arrays import Singles
+from emaflow.core.resources import CONFIG, DEMO_CORPUS
 from emaflow.corpus.records import Corpus
-from emaflow.resources import CONFIG, DEMO_CORPUS
 
 DEMO_BEAM = 1500.0  # HTS gets the tight pruning of its demo recipe, while we keep our own, wider default
 EMAFLOW = (sys.executable, "-m", "emaflow")

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.synthetic import CHANNELS, FRAME_S, generate
-from emaflow import store
 from emaflow.config.plan import Plan
 from emaflow.config.settings import load_settings
+from emaflow.core import store
+from emaflow.core.resources import DEMO_CORPUS
+from emaflow.core.track import Track
 from emaflow.corpus.records import Corpus, Recording
-from emaflow.resources import DEMO_CORPUS
 from emaflow.text.frontend import FrontEnd
-from emaflow.track import Track
 
 PAPER_TRAIN, PAPER_TEST = 1200, 63
 

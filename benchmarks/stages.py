@@ -12,16 +12,16 @@ from benchmarks.sampled_corpus import PAPER_TEST, PAPER_TRAIN
 from benchmarks.synthetic import CHANNELS, generate
 from emaflow.config.conditions import named_condition
 from emaflow.config.documents import complete
-from emaflow.engines.choice import make_engine
-from emaflow.engines.interface import Engine
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.model.tied import TiedHmms
+from emaflow.hmm.engines.choice import make_engine
+from emaflow.hmm.engines.interface import Engine
+from emaflow.hmm.model.tied import TiedHmms
+from emaflow.hmm.train import recipe
+from emaflow.hmm.train.clustering import grow, saplings
+from emaflow.hmm.train.data import Example, TrainingData
+from emaflow.hmm.train.phone_loop import phone_loop
+from emaflow.hmm.train.specs import first_pass_spec, main_spec
 from emaflow.text.inventory import build_inventory
-from emaflow.train import recipe
-from emaflow.train.clustering import grow, saplings
-from emaflow.train.data import Example, TrainingData
-from emaflow.train.phone_loop import phone_loop
-from emaflow.train.specs import listener_spec, main_spec
 
 DECODED = 5  # utterances; HVite needs many seconds for each
 FRAMING = FEATURE_SETS["lsf"]
@@ -62,7 +62,7 @@ def _operations(scale: float, builtin: Engine) -> Iterator[tuple[str, Callable[[
     yield "align", lambda engine: engine.align(tied.hmms, contexts, in_context)
 
     acoustic = TiedHmms(mono.hmms.only("lsf", "f0"))
-    triphones = recipe.train(listener_spec(condition, "full"), acoustic, data, builtin).model
+    triphones = recipe.train(first_pass_spec(condition, "full"), acoustic, data, builtin).model
     loop = phone_loop(triphones, data.inventory, condition.insertion_penalty)
     yield "decode", lambda engine: engine.decode(loop.hmms, loop.units, loop.network, test, condition.beam)
 

@@ -13,13 +13,13 @@ from itertools import islice
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from emaflow.arrays import Bools, Floats, Ints, Singles
+from emaflow.core.arrays import Bools, Floats, Ints, Singles
+from emaflow.core.transcript import Transcript
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.english.dictionary import entries
 from emaflow.text.frontend import ENGLISH_PHONES, FrontEnd
 from emaflow.text.phonesets import load_phone_set
 from emaflow.text.sentence import PAUSE
-from emaflow.transcript import Transcript
 
 FRAME_S = 0.005
 CHANNELS = tuple(f"{sensor}_{axis}" for sensor in ("T3", "T2", "T1", "LI", "UL", "LL") for axis in "xy")

@@ -1,4 +1,4 @@
-from emaflow.engines.choice import make_engine
+from emaflow.hmm.engines.choice import make_engine
 from emaflow.jobs.inputs import FoldFiles
 from emaflow.jobs.running import job
 from emaflow.jobs.training import train_stage

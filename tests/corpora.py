@@ -7,7 +7,7 @@ import sys
 
 import yaml
 
-from emaflow.resources import DEMO_CORPUS
+from emaflow.core.resources import DEMO_CORPUS
 
 NO_REPORT = "--until=summarise"
 QUICK = {

@@ -7,7 +7,7 @@ from scipy.linalg import block_diag
 from scipy.stats import norm
 
 from emaflow.features.streams import Stream
-from emaflow.model.hmms import Dependency, Gaussians, Hmms, Units
+from emaflow.hmm.model.hmms import Dependency, Gaussians, Hmms, Units
 
 SPECTRUM, PITCH, EMA = Stream("lsf", 3, 3), Stream("f0", 1, 3, multi_space=True), Stream("ema", 2, 3)
 

@@ -3,10 +3,10 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from emaflow.errors import EmaflowError
+from emaflow.core.errors import EmaflowError
 
 if TYPE_CHECKING:
-    from emaflow.predictor import Predictor
+    from emaflow.system.predictor import Predictor
 
 __all__ = ["EmaflowError", "load"]
 __version__ = "0.1.0"
@@ -14,6 +14,6 @@ __version__ = "0.1.0"
 
 def load(path: str | PathLike[str]) -> "Predictor":
     """Open a model file, for `load(path).predict(text=..., audio=...)`."""
-    from emaflow.predictor import Predictor  # importing the package stays instant
+    from emaflow.system.predictor import Predictor  # importing the package stays instant
 
     return Predictor(path)

@@ -1,3 +1,3 @@
-from emaflow.cli import main
+from emaflow.cli.main import main
 
 raise SystemExit(main())

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import logsumexp
 from small_models import all_durations, path_scorer, random_hmms, random_statics, with_deltas
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.interface import Utterance
-from emaflow.train.update import update
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.hmm.model.update import update
 
 CASES = pytest.mark.parametrize(
     ("frames", "models", "dependent"),

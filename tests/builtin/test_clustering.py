@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.interface import TreeTask
-from emaflow.model.forest import Forest
-from emaflow.model.statistics import Moments
-from emaflow.model.trees import Question
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.interface import TreeTask
+from emaflow.hmm.model.forest import Forest
+from emaflow.hmm.model.statistics import Moments
+from emaflow.hmm.model.trees import Question
 
 FLOORS = [np.full(40, 0.3), np.full(2, 0.3)]
 QUESTIONS = tuple(

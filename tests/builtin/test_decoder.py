@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from small_models import all_durations, path_scorer, random_hmms, random_statics
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.model.network import END, JUNCTION, START, Network
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.model.graph import END, JUNCTION, START, DecodingGraph
 
 LOOP, FIRST = 2, 3
 
 
 def network_of(weights):
     source, target = np.array(list(weights)).T
-    return Network(np.array([JUNCTION] * 3 + [0, 1, 2]), source, target, np.array(list(weights.values())))
+    return DecodingGraph(
+        np.array([JUNCTION] * 3 + [0, 1, 2]), source, target, np.array(list(weights.values()))
+    )
 
 
 def random_weights(rng):

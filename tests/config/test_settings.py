@@ -4,8 +4,8 @@ from corpora import copy_demo, plain_phones
 from emaflow.config.documents import read_document
 from emaflow.config.plan import Plan
 from emaflow.config.settings import load_settings
-from emaflow.errors import EmaflowError
-from emaflow.resources import CONFIG, DEMO_CORPUS
+from emaflow.core.errors import EmaflowError
+from emaflow.core.resources import CONFIG, DEMO_CORPUS
 
 
 def load(**config):

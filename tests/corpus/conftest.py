@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 import soundfile
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.corpus.check import all_findings
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
 from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
 from emaflow.corpus.tracks import load_track
 from emaflow.formats.tracks import write_track
-from emaflow.resources import DEMO_CORPUS
 from emaflow.text.frontend import FrontEnd
 
 

@@ -12,7 +12,10 @@ import soundfile
 import yaml
 from scipy.io import savemat
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
+from emaflow.core.errors import InputError
+from emaflow.core.resources import SCHEMAS
+from emaflow.core.track import Track
 from emaflow.corpus.check import all_findings
 from emaflow.corpus.discovery import fingerprint, label_kind
 from emaflow.corpus.settings import CorpusSettings, corpus_settings, preset_names
@@ -20,12 +23,9 @@ from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
 from emaflow.corpus.template import config_template
 from emaflow.corpus.units import MM_PER_UNIT
-from emaflow.errors import InputError
 from emaflow.formats.textgrid import write_textgrid
 from emaflow.formats.tracks import write_track
-from emaflow.resources import SCHEMAS
 from emaflow.text.frontend import FrontEnd
-from emaflow.track import Track
 
 SCHEMA = yaml.safe_load((SCHEMAS / "corpus.schema.yaml").read_text())
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
 from emaflow.corpus.sentences import sentences_of
 from emaflow.corpus.splits import make_folds
 
@@ -28,7 +28,7 @@ def shifted(corpus, names, channel, mm):
 @pytest.mark.parametrize("split", [Split(), Split("fraction", 1 / 3, seed=1), Split("kfold", folds=4)])
 def test_repetitions_stay_on_one_side(repeated, split):
     folds = make_folds(repeated, split)
-    assert len(folds) == split.fold_count
+    assert len(folds) == (split.folds if split.kind == "kfold" else 1)
     for fold in folds:
         train, test = (
             {repeated.recordings[name].sentence for name in side} for side in (fold.train, fold.test)

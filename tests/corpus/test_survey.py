@@ -3,13 +3,13 @@ import shutil
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.conditions import Split
+from emaflow.core import store
+from emaflow.core.conditions import Split
+from emaflow.core.errors import InputError
 from emaflow.corpus.check import all_findings, describe, require_trainable, write_findings
 from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.records import Corpus
 from emaflow.corpus.splits import make_folds
-from emaflow.errors import InputError
 
 
 def setting(index, value):

@@ -7,12 +7,14 @@ import numpy as np
 import soundfile
 from scipy.cluster.hierarchy import linkage
 
-from emaflow.conditions import Condition, Split
+from emaflow.core.conditions import HmmCondition, NetworkCondition, Split
+from emaflow.core.prediction import Prediction
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus, Fold, Recording
+from emaflow.evaluate.results import FoldResult
 from emaflow.evaluate.scoring import score_condition
-from emaflow.results import Dendrogram, FoldResult, Prediction
-from emaflow.track import Track
-from emaflow.transcript import Transcript
+from emaflow.hmm.train.context_classes import Dendrogram
 
 REST = {"T3": (0, 5), "T2": (16, 7), "T1": (34, -3), "LI": (44, -20), "UL": (60, 4), "LL": (58, -16)}
 CHANNELS = tuple(f"{sensor}_{axis}" for sensor in REST for axis in "xy")
@@ -49,7 +51,7 @@ def make_corpus(folder: Path, count=16, repetitions=1, phones=PHONES, prefix="u"
 
 def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldResult:
     """The measured movement plus smooth noise, on frames of 5 ms. All but four recordings are tested."""
-    condition = condition or Condition("plain", "text")
+    condition = condition or HmmCondition("plain", "text")
     rng = np.random.default_rng(round(1000 * noise))
     names = list(corpus.recordings)
     test = names[4:] if test is None else test
@@ -95,13 +97,13 @@ def edit(corpus, name, **changes):
 
 def every_kind_of_result(corpus, phones=PHONES):
     """Conditions that between them call for every table and figure."""
-    schemes = Condition("schemes", "audio", features="mfcc", context="l-ctx", recogniser="bigram")
-    network = Condition("network", "audio", method="network")
+    schemes = HmmCondition("schemes", "audio", features="mfcc", context="l-ctx", recogniser="bigram")
+    network = NetworkCondition("network", "audio")
     tree = Dendrogram("vowels", phones[:3], linkage([[0.0], [1.0], [4.0]], "average"))
     return [
-        predict(corpus, Condition("text", "text"), noise=2.0, substitutes={phones[0]: phones[1]}),
-        predict(corpus, Condition("oracle", "text", durations="natural"), noise=0.4),
-        predict(corpus, Condition("both", "both"), noise=0.6, unaligned_training=("u00",)),
+        predict(corpus, HmmCondition("text", "text"), noise=2.0, substitutes={phones[0]: phones[1]}),
+        predict(corpus, HmmCondition("oracle", "text", durations="natural"), noise=0.4),
+        predict(corpus, HmmCondition("both", "both"), noise=0.6, unaligned_training=("u00",)),
         predict(corpus, schemes, noise=1.5, dendrograms=(tree,), context_classes=(phones[:2], phones[2:3])),
         predict(corpus, network, noise=0.8, leaves={}),
         predict(corpus, replace(network, name="network@50", split=Split(train_share=0.5)), leaves={}),

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.conditions import Condition
+from emaflow.core.conditions import HmmCondition
+from emaflow.core.transcript import Transcript
 from emaflow.evaluate.recognition import Recognition, match_phones
-from emaflow.transcript import Transcript
 from tests.evaluate.made_up import edit, make_corpus, predict, score
 
 
@@ -19,7 +19,7 @@ def test_counts_equal_those_that_hresults_gave():
 
 def test_rates_leave_out_silences(tmp_path):
     corpus = edit(make_corpus(tmp_path), "u04", transcript=Transcript(("sil", "p", "aa", "sp", "t", "iy")))
-    result = predict(corpus, Condition("a", "audio", recogniser="triphone"), test=["u04"])
+    result = predict(corpus, HmmCondition("a", "audio", recogniser="triphone"), test=["u04"])
     heard = Transcript(("p", "uw", "t", "iy", "k", "pau"), np.linspace(0, 1.2, 7))
     result.predictions["u04"] = replace(result.predictions["u04"], alignment=heard)
     counts = score(corpus, result).recognition

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.conditions import Condition, Split
+from emaflow.core import store
+from emaflow.core.conditions import HmmCondition, NetworkCondition, Split
+from emaflow.core.transcript import Transcript
 from emaflow.evaluate import breakdowns
 from emaflow.evaluate.rows import summary_row
 from emaflow.evaluate.scoring import Scores, score_condition
-from emaflow.transcript import Transcript
 from tests.evaluate.made_up import MEAN, edit, make_corpus, predict, reference_of, score
 
 
@@ -36,7 +36,7 @@ def rmse(measured, predicted):
 
 
 def test_scores_equal_those_of_the_stacked_frames(corpus):
-    result = predict(corpus, Condition("a", "audio", method="network"))
+    result = predict(corpus, NetworkCondition("a", "audio"))
     row = summary_row(score(corpus, result))
     measured, predicted = frames(corpus, result, 0.101, 1.101)
     errors = measured - predicted
@@ -109,7 +109,7 @@ def test_what_cannot_be_scored_is_named(corpus, caplog):
 
 @pytest.mark.parametrize("test", [None, []])
 def test_scores_survive_saving(corpus, tmp_path, test):
-    condition = Condition("a", "audio", recogniser="triphone", split=Split(seed=3))
+    condition = HmmCondition("a", "audio", recogniser="triphone", split=Split(seed=3))
     scores = score(corpus, predict(corpus, condition, test=test))
     store.save(tmp_path / "scores", scores)
     loaded = store.load(tmp_path / "scores", Scores)
@@ -130,7 +130,7 @@ def test_utterances_missing_from_the_reference_count_only_in_the_totals(corpus):
 
 
 def test_each_round_is_scored(corpus):
-    scores = score(corpus, predict(corpus, Condition("a", "both")))
+    scores = score(corpus, predict(corpus, HmmCondition("a", "both")))
     errors = [row["rmse_mm"] for row in breakdowns.iteration_rows(scores)]
     assert errors[-1] == pytest.approx(summary_row(scores)["rmse_mm"])
     assert np.divide(errors, errors[-1]) == pytest.approx([2, 1.5, 1], abs=0.01)

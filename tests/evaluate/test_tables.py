@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from emaflow.conditions import Condition, Split
+from emaflow.core.conditions import HmmCondition, Split
+from emaflow.core.resources import ROOT
 from emaflow.evaluate.rows import comparison_rows, summary_row
 from emaflow.evaluate.summary import format_summary
 from emaflow.evaluate.tables import TABLES, write_tables
-from emaflow.resources import ROOT
 from tests.evaluate.made_up import every_kind_of_result, make_corpus, predict, score
 
 
@@ -78,7 +78,7 @@ def test_t_tests_equal_scipys(out):
 
 def test_repetitions_do_not_narrow_intervals_or_tests(corpus):
     results = [
-        predict(corpus, Condition(name, "text"), noise=noise) for name, noise in (("a", 1), ("b", 1.1))
+        predict(corpus, HmmCondition(name, "text"), noise=noise) for name, noise in (("a", 1), ("b", 1.1))
     ]
     copies = {f"{name}b": replace(found, id=f"{name}b") for name, found in corpus.recordings.items()}
     doubled = replace(corpus, recordings=corpus.recordings | copies)
@@ -107,7 +107,7 @@ def test_the_interval_equals_a_plain_bootstrap(run):
 
 def test_only_conditions_with_the_same_test_set_are_compared(corpus, run):
     other = score(corpus, predict(corpus, test=["u04", "u05"]))
-    twin = replace(run[0], condition=Condition("twin", "text"))
+    twin = replace(run[0], condition=HmmCondition("twin", "text"))
     (row,) = comparison_rows([run[0], other, twin])
     assert (row["other"], row["p"], row["significant"]) == ("twin", 1, False)
 
@@ -121,7 +121,7 @@ def test_only_conditions_with_the_same_test_set_are_compared(corpus, run):
     ],
 )
 def test_small_test_sets_are_pointed_out(corpus, tmp_path, count, note):
-    condition = Condition("a", "text", split=Split(kind="list" if count else "none"))
+    condition = HmmCondition("a", "text", split=Split(kind="list" if count else "none"))
     write_tables(tmp_path, [score(corpus, predict(corpus, condition, test=list(corpus.recordings)[:count]))])
     assert note in format_summary(tmp_path / "summary.tsv")
     assert bool(read(tmp_path / "summary.tsv")[0]["rmse_low_mm"]) == (count == 4)

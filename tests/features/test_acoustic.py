@@ -6,6 +6,7 @@ import pytest
 from scipy.signal import resample_poly
 
 from benchmarks.features import compare, reference_lsf
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.features import world
 from emaflow.features.extract import acoustic_features
 from emaflow.features.level import SPEECH_RMS, normalise
@@ -13,7 +14,6 @@ from emaflow.features.lsf import warped_lsf
 from emaflow.features.mel import log_mel
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.formats.audio import read_speech
-from emaflow.resources import DEMO_CORPUS
 
 SECOND = np.arange(16000) / 16000
 each_set = pytest.mark.parametrize("name", FEATURE_SETS)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from emaflow.core.track import Track
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.track import Track
 
 
 def movement(times):

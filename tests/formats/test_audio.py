@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from emaflow.errors import InputError
+from emaflow.core.errors import InputError
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.formats.audio import audio_duration, list_audio, read_speech
-from emaflow.resources import DEMO_CORPUS
 
 SPEECH = soundfile.read(DEMO_CORPUS / "audio" / "sim_0001.flac")[0]
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
+from emaflow.core.errors import InputError
+from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
 from emaflow.corpus.tracks import convert, load_track, read_track
-from emaflow.errors import InputError
 from emaflow.formats.tracks import write_track
-from emaflow.track import Track
 
 TIMES = np.arange(4) / 200
 VALUES = np.array([[10.5, -2.25, 60, 1], [11, -3, 61, 2], [12, -4, 62, 3], [13, -5, 63, 4.5]])

@@ -3,12 +3,12 @@ import unicodedata
 import numpy as np
 import pytest
 
-from emaflow.errors import InputError
-from emaflow.formats.labels import LabelTimesError, read_transcript
+from emaflow.core.errors import InputError
+from emaflow.core.resources import DEMO_CORPUS
+from emaflow.core.transcript import ABSENT, Transcript
 from emaflow.formats.textgrid import write_textgrid
-from emaflow.resources import DEMO_CORPUS
 from emaflow.text.contexts import LINGUISTIC_FIELDS
-from emaflow.transcript import ABSENT, Transcript
+from emaflow.text.labels import LabelTimesError, read_transcript
 
 ROWS = [(0, 0.25, "sil"), (0.25, 0.32, "é"), (0.32, 0.4, "@@"), (0.4, 1, "sil")]
 TIMES = [0, 0.25, 0.32, 0.4, 1]

@@ -1,6 +1,6 @@
 import pytest
 
-from emaflow.errors import InputError
+from emaflow.core.errors import InputError
 from emaflow.formats.lists import read_ids, read_palate, read_prompts
 from emaflow.formats.tables import write_table
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.generate.durations import fit_total, z_scored
-from emaflow.model.hmms import Gaussians
+from emaflow.hmm.generate.durations import fit_total, z_scored
+from emaflow.hmm.model.hmms import Gaussians
 
 
 def gaussians(mean, variance):

@@ -6,10 +6,10 @@ import pytest
 from scipy.linalg import block_diag
 from small_models import path_scorer, random_hmms, random_statics, transform_of, with_deltas
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.interface import Recognition
-from emaflow.generate.mlpg import generate, mlpg
-from emaflow.generate.rounds import rounds
+from emaflow.core.query import Recognition
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.generate.iterations import rounds
+from emaflow.hmm.model.mlpg import generate, mlpg
 
 
 def dense_solution(hmms, leaves, y):

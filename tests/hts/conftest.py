@@ -1,6 +1,6 @@
 import pytest
 
-from emaflow.engines.hts.binaries import TOOLS
+from emaflow.hmm.engines.hts.binaries import TOOLS
 
 
 @pytest.fixture

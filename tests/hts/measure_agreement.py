@@ -12,9 +12,9 @@ from hts import outputs
 from hts.sample import draw_sample
 from hts.work import Work
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.hts.engine import HtsEngine
-from emaflow.train.update import update
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.hts.engine import HtsEngine
+from emaflow.hmm.model.update import update
 
 GENERATED_UTTERANCES = 30
 

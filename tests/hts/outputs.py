@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints, Singles
-from emaflow.engines.interface import Recognition
-from emaflow.model.hmms import Gaussians
-from emaflow.train.update import fit
+from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.query import Recognition
+from emaflow.hmm.model.hmms import Gaussians
+from emaflow.hmm.model.update import fit
 
 MIN_FRAMES = 10
 PASSES = 3

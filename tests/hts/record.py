@@ -26,9 +26,9 @@ from hts.recorded import (
 from hts.sample import draw_sample
 from hts.work import LAYOUTS
 
-from emaflow import store
-from emaflow.engines.hts.workspace import Job
-from emaflow.resources import DEMO_CORPUS
+from emaflow.core import store
+from emaflow.core.resources import DEMO_CORPUS
+from emaflow.hmm.engines.hts.workspace import Job
 
 # A few columns of each stream, and the quinphone with four linguistic fields, keep the files small.
 COLUMNS = {"lsf": [1, 8, 40], "f0": [0], "ema": [1, 5, 11]}

@@ -10,7 +10,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from emaflow.engines.hts.workspace import Job
+from emaflow.hmm.engines.hts.workspace import Job
 
 CASES = Path(__file__).parents[1] / "evaluate" / "hresults_cases.json"
 PHONES = "abcde"

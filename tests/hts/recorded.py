@@ -9,11 +9,11 @@ import pytest
 from hts.outputs import Training
 from hts.work import Sample, Work
 
-from emaflow import store
-from emaflow.arrays import Ints, Singles
-from emaflow.engines.hts.engine import HtsEngine
-from emaflow.engines.interface import Recognition
-from emaflow.model.trees import Tree
+from emaflow.core import store
+from emaflow.core.arrays import Ints, Singles
+from emaflow.core.query import Recognition
+from emaflow.hmm.engines.hts.engine import HtsEngine
+from emaflow.hmm.model.trees import Tree
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAMPLE = FIXTURES / "sample.safetensors"

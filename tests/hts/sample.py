@@ -3,18 +3,18 @@
 import numpy as np
 from hts.work import Sample
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
 from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.settings import corpus_settings
 from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
-from emaflow.engines.interface import Utterance
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.extract import acoustic_features
 from emaflow.features.streams import EMA, FEATURE_SETS
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.hmm.train.questions import make_questions
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import build_inventory
-from emaflow.text.questions import make_questions
 
 FEATURES = FEATURE_SETS["lsf"]
 

@@ -6,10 +6,10 @@ from hts import outputs
 from hts.recorded import GENERATED_UTTERANCES, TREE_STATE, hts_engine, needs_hts, recorded, work
 from hts.work import LAYOUTS
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.interface import Utterance
 from emaflow.features.streams import Stream
-from emaflow.model.hmms import Gaussians, Hmms, Units
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.hmm.model.hmms import Gaussians, Hmms, Units
 
 each_layout = pytest.mark.parametrize("layout", LAYOUTS)
 

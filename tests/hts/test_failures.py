@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hts.recorded import SMALL_CALLS, small_call
 
-from emaflow.engines.hts.binaries import TOOLS, find_binaries, on_path
-from emaflow.engines.hts.engine import HtsEngine
-from emaflow.errors import EngineError
+from emaflow.core.errors import EngineError
+from emaflow.hmm.engines.hts.binaries import TOOLS, find_binaries, on_path
+from emaflow.hmm.engines.hts.engine import HtsEngine
 
 
 @pytest.mark.parametrize("tool", TOOLS)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hts.recorded import RAW, SMALL_CALLS, small_call
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.hts.engine import HtsEngine
-from emaflow.engines.hts.workspace import Job
-from emaflow.errors import EngineError
+from emaflow.core.errors import EngineError
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.hts.engine import HtsEngine
+from emaflow.hmm.engines.hts.workspace import Job
 
 RESULT_FILES = [
     (name, str(path.relative_to(RAW / name)))

@@ -8,12 +8,12 @@ import pytest
 from hts import outputs
 from hts.recorded import SMALL_CALLS, excerpt, hts_engine, needs_hts, recorded, small_call, too_short, work
 
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.engines.interface import TreeTask
-from emaflow.model.network import END, JUNCTION, START, Network
-from emaflow.model.statistics import Moments
-from emaflow.model.trees import Question
-from emaflow.parallel import ordered_map
+from emaflow.core.parallel import ordered_map
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.interface import TreeTask
+from emaflow.hmm.model.graph import END, JUNCTION, START, DecodingGraph
+from emaflow.hmm.model.statistics import Moments
+from emaflow.hmm.model.trees import Question
 
 pytestmark = needs_hts
 
@@ -91,7 +91,9 @@ def test_whispered_speech_and_a_still_sensor_train_alike(engine, w):
 
 def test_loose_ends_and_impossible_arcs_are_ignored(engine, w):
     arcs = [(START, 2, 0), (2, 2, -1), (2, END, 0), (2, 3, 0), (4, END, 0), (START, 5, -np.inf), (5, END, 0)]
-    network = Network(np.array([JUNCTION, JUNCTION, 7, 1, 2, 3]), *map(np.array, zip(*arcs, strict=True)))
+    network = DecodingGraph(
+        np.array([JUNCTION, JUNCTION, 7, 1, 2, 3]), *map(np.array, zip(*arcs, strict=True))
+    )
     statics = [excerpt(w.utterances[0], 2, 5).statics]
     (path,) = engine.decode(w.phone_hmms, w.phone_units, network, statics, np.inf)
     assert set(path.units) == {7}

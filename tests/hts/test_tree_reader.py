@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from emaflow.engines.hts.tree_reader import canonical_tree
-from emaflow.model.trees import Question
+from emaflow.hmm.engines.hts.tree_reader import canonical_tree
+from emaflow.hmm.model.trees import Question
 
 
 @pytest.mark.parametrize("seed", range(30))

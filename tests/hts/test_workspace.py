@@ -2,8 +2,8 @@ import struct
 
 import numpy as np
 
-from emaflow.engines.hts.workspace import Workspace
 from emaflow.features.streams import Stream
+from emaflow.hmm.engines.hts.workspace import Workspace
 
 STREAMS = (Stream("ema", 1, 1), Stream("f0", 1, 1, multi_space=True))
 

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emaflow.arrays import Ints
-from emaflow.engines.interface import Recognition, TreeTask, Utterance
+from emaflow.core.arrays import Ints
+from emaflow.core.query import Recognition
 from emaflow.features.deltas import observations
 from emaflow.features.streams import EMA, Stream
-from emaflow.model.hmms import Gaussians, Hmms, Units
-from emaflow.model.network import END, JUNCTION, START, Network
-from emaflow.model.statistics import Moments
-from emaflow.model.trees import CENTRE, LEFT, RIGHT, Question
+from emaflow.hmm.engines.interface import TreeTask, Utterance
+from emaflow.hmm.model.graph import END, JUNCTION, START, DecodingGraph
+from emaflow.hmm.model.hmms import Gaussians, Hmms, Units
+from emaflow.hmm.model.statistics import Moments
+from emaflow.hmm.model.trees import Question
+from emaflow.text.quinphones import CENTRE, LEFT, RIGHT
 
 # Streams, delta windows and states.
 LAYOUTS = {"ling": (("lsf", "f0", EMA), 3, 5), "benyoussef": (("lsf", EMA), 2, 3), "ema": ((EMA,), 3, 5)}
@@ -82,7 +84,7 @@ class Work:
         for node in first + phones:
             arcs += [(START, node, -1.0), (node, END, 0.0), (node, back_off, -20.0), (back_off, node, -3.0)]
         source, target, weight = map(np.array, zip(*arcs, strict=True))
-        return Network(np.concatenate([[JUNCTION] * first, phones]), source, target, weight)
+        return DecodingGraph(np.concatenate([[JUNCTION] * first, phones]), source, target, weight)
 
     def _even_durations(self, utterance):
         edges = np.diff(utterance.boundaries)[:, None] * np.arange(self.states + 1) // self.states

@@ -4,16 +4,16 @@ from functools import cache
 import pytest
 from threadpoolctl import threadpool_limits
 
-from emaflow.conditions import Condition, Training
+from emaflow.alignment.aligner import AlignerInput, train_aligner
+from emaflow.core.conditions import NetworkCondition, NetworkTraining
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.settings import corpus_settings
 from emaflow.corpus.survey import survey
 from emaflow.features.extract import acoustic_features
 from emaflow.neural.training import train_neural
-from emaflow.resources import DEMO_CORPUS
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import build_inventory
-from emaflow.timing.timer import Example, train_timer
 
 
 @dataclass(eq=False)
@@ -21,14 +21,12 @@ class Speaker:
     train: list
     test: list
     inventory: object
-    timer: object
+    aligner: object
 
     def fit(self, kind, recordings, effort=0.02, base=None, threads=1, encoder=None):
-        training = Training(network_effort=effort)
-        condition = Condition(
-            "mine", kind, "network", encoder=encoder, adapt_from="theirs", training=training
-        )
-        return train_neural(condition, recordings, self.inventory, self.timer, base, threads)
+        training = NetworkTraining(network_effort=effort)
+        condition = NetworkCondition("mine", kind, encoder=encoder, adapt_from="theirs", training=training)
+        return train_neural(condition, recordings, self.inventory, self.aligner, base, threads)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,9 +40,11 @@ def speaker():
     corpus = survey(corpus_settings({"root": str(DEMO_CORPUS)}), FrontEnd())
     recordings = [for_training(recording) for recording in corpus.recordings.values()]
     train = recordings[:50]
-    examples = [Example(acoustic_features(each.samples(), "mfcc")["mfcc"], each.transcript) for each in train]
+    examples = [
+        AlignerInput(acoustic_features(each.samples(), "mfcc")["mfcc"], each.transcript) for each in train
+    ]
     inventory = build_inventory([each.transcript for each in train], {})
-    return Speaker(train, recordings[50:60], inventory, train_timer(examples))
+    return Speaker(train, recordings[50:60], inventory, train_aligner(examples))
 
 
 @pytest.fixture(scope="session")

@@ -3,14 +3,16 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from emaflow.engines.interface import Utterance
+from emaflow.core.transcript import Transcript
 from emaflow.features.streams import EMA
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.neural.duration_model import PhoneDurationModel, fit_duration_model, hedged
 from emaflow.neural.oracle import closest_paths
-from emaflow.neural.pacing import Pacing, fit_pacing, hedged
-from emaflow.transcript import Transcript
 
 PHONES = Transcript(("sil", "a", "b", "a", "sil", "b", "a", "sil"))
-PACING = Pacing(np.zeros(1), np.ones(1), np.log([0.1, 0.3, 0.2, 0.4]), np.array([0.1, 0.15, 0.1, 0.05]), 0.06)
+PACING = PhoneDurationModel(
+    np.zeros(1), np.ones(1), np.log([0.1, 0.3, 0.2, 0.4]), np.array([0.1, 0.15, 0.1, 0.05]), 0.06
+)
 FEATURES = np.linspace(-0.3, 0.3, 8)[:, None]
 
 
@@ -37,9 +39,9 @@ def test_fitting_recovers_the_durations_behind_a_sample():
     for values in features:
         logs = np.log([0.3, 0.1, 0.1, 0.1, 0.2, 0.1, 0.1, 0.4]) + 0.3 * values[:, 0] * PHONES.is_speech
         timed.append(Transcript(PHONES.phones, np.r_[0, np.exp(logs + rng.normal(0, 0.1, 8)).cumsum()]))
-    pacing = fit_pacing(list(features), timed, list(map(str, range(400))))
-    assert pacing.slopes == pytest.approx([0.3], abs=0.02)
-    assert np.exp(pacing.log_mean) == pytest.approx([0.1, 0.3, 0.2, 0.4], rel=0.03)
+    duration_model = fit_duration_model(list(features), timed, list(map(str, range(400))))
+    assert duration_model.slopes == pytest.approx([0.3], abs=0.02)
+    assert np.exp(duration_model.log_mean) == pytest.approx([0.1, 0.3, 0.2, 0.4], rel=0.03)
 
 
 def test_hedging_spares_certain_times_and_never_flattens_syllables():

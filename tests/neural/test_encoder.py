@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.errors import ConfigError
-from emaflow.generate.query import Query
+from emaflow.core import store
+from emaflow.core.errors import ConfigError
+from emaflow.core.query import Query
 from emaflow.neural import encoder
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.prediction import predict_neural

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from emaflow.neural.batches import Batches, Example, Restraint
+from emaflow.neural.batches import Batches, Example, Regularisation
 from emaflow.neural.ensemble import Inputs, Scaler, mean_positions
-from emaflow.neural.fitting import Budget, fit_ensemble, huber_gradient
+from emaflow.neural.fitting import Schedule, fit_ensemble, huber_gradient
 from emaflow.neural.network import Layer, Tape, backward, forward, parameters, random_layers
 from emaflow.neural.optimiser import orthogonalised
 
@@ -79,8 +79,8 @@ def test_pairing_frames_shifts_nothing(frames):
 def test_a_change_of_tempo_keeps_inputs_and_targets_together():
     values = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
     example = Example(Inputs(values, np.zeros(0, np.float32), np.ones(30, bool)), values, "one")
-    restraint = Restraint(dropout=0, decay=0, noise=0, tempo=0.5)
-    signal, targets, _ = Batches([example], unit_scaler(2), restraint, np.random.default_rng(0)).draw()
+    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.5)
+    signal, targets, _ = Batches([example], unit_scaler(2), regularisation, np.random.default_rng(0)).draw()
     np.testing.assert_array_equal(signal.reshape(targets.shape), targets)
 
 
@@ -93,5 +93,5 @@ def test_intervals_match_known_noise_in_speech_and_in_silence():
         positions = 3 * frames + rng.normal(size=frames.shape) * np.where(speech, 2, 4)[:, None]
         inputs = Inputs(frames, np.zeros(0, np.float32), speech)
         examples.append(Example(inputs, positions.astype(np.float32), str(number)))
-    ensemble = fit_ensemble(examples, Budget(400, (4, 4), held_share=1 / 8, effort=0.4), None)
+    ensemble = fit_ensemble(examples, Schedule(400, (4, 4), held_share=1 / 8, effort=0.4), None)
     np.testing.assert_allclose(ensemble.half_width[:, 0], [1.645 * 4, 1.645 * 2], rtol=0.12)

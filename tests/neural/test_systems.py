@@ -3,19 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.errors import ConfigError
-from emaflow.generate.query import Query
+from emaflow.core import store
+from emaflow.core.errors import ConfigError
+from emaflow.core.query import Query
+from emaflow.core.transcript import Transcript
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.prediction import natural_durations, predict_neural
-from emaflow.transcript import Transcript
 
 KINDS = ["audio", "both", "text"]
 
 
 def ask(speaker, model, recording, **changes):
     query = Query(recording.samples(), recording.transcript.untimed(), recording.duration_s)
-    return predict_neural(model, replace(query, **changes), speaker.inventory, speaker.timer)
+    return predict_neural(model, replace(query, **changes), speaker.inventory, speaker.aligner)
 
 
 def score(speaker, model, change=lambda recording: {}, lead_s=0.0):
@@ -71,7 +71,7 @@ def test_the_rate_scales_a_length_that_the_model_chooses(speaker, trained):
 @pytest.mark.parametrize("length", [1, 8000])
 def test_odd_queries_give_a_whole_finite_track(speaker, trained, kind, phones, length):
     query = Query(np.zeros(length), Transcript(phones), length / 16000)
-    prediction = predict_neural(trained(kind), query, speaker.inventory, speaker.timer)
+    prediction = predict_neural(trained(kind), query, speaker.inventory, speaker.aligner)
     assert prediction.track.positions.shape == prediction.half_width.shape == (length // 160 + 1, 12)
     assert np.isfinite(prediction.track.positions).all()
     assert prediction.aligned == (kind != "both" or length > 1)
@@ -88,7 +88,7 @@ def test_neither_threads_nor_saving_change_a_model(speaker, kind, tmp_path):
 
 
 def test_audio_trains_on_one_recording_without_phones(speaker):
-    bare = replace(speaker, inventory=None, timer=None)
+    bare = replace(speaker, inventory=None, aligner=None)
     model = bare.fit("audio", [replace(speaker.train[0], transcript=None)], effort=0.1)
     rmse, _ = score(bare, model)
     assert rmse < 4

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +7,11 @@ import soundfile
 import textgrid
 
 import emaflow
-from emaflow import store
-from emaflow.cli import main
+from emaflow.cli.main import main
+from emaflow.core import store
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import load_track
-from emaflow.resources import DEMO_CORPUS
 
 NAME = "sim_0025"
 AUDIO, LABELS = DEMO_CORPUS / "audio" / f"{NAME}.flac", DEMO_CORPUS / "labels" / f"{NAME}.lab"
@@ -133,8 +132,6 @@ def test_a_model_with_a_stretch_of_zeros_is_a_clear_error(finished, tmp_path):
 
 
 def test_a_model_from_a_later_version_is_a_clear_error(model, tmp_path):
-    store.save(
-        tmp_path / "new", replace(emaflow.load(model("text-full")).model, format_version=99, condition="?")
-    )
+    store.save(tmp_path / "new", {"condition": "?"}, format_version=99, emaflow_version="9.0")
     with pytest.raises(emaflow.EmaflowError, match=r"format 99.*Upgrade"):
         emaflow.load(tmp_path / "new")

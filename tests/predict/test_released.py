@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import emaflow
-from emaflow.resources import DEMO_CORPUS
+from emaflow.core.resources import DEMO_CORPUS
 
 INPUTS = {
     "text": "A squirrel buried acorns beside the shed.",

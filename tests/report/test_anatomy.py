@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from emaflow.core.track import Track
 from emaflow.report.anatomy import find_anatomy
 from emaflow.report.outlines import draw_outlines
-from emaflow.track import Track
 from tests.evaluate.made_up import CHANNELS, MEAN
 
 

@@ -4,15 +4,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from emaflow.conditions import Condition, Split
+from emaflow.core.conditions import HmmCondition, Split
+from emaflow.core.resources import ROOT
+from emaflow.core.track import Track
 from emaflow.corpus.records import Finding
 from emaflow.evaluate.tables import write_tables
 from emaflow.report import paper_tables
 from emaflow.report.lineup import line_up
 from emaflow.report.page import write_report
 from emaflow.report.table import Strong, Table
-from emaflow.resources import ROOT
-from emaflow.track import Track
 from tests.evaluate.made_up import (
     PHONES,
     edit,
@@ -42,7 +42,7 @@ def out(tmp_path_factory):
     for name in corpus.recordings:
         corpus = edit(corpus, name, text=HOSTILE)
     results = every_kind_of_result(corpus, ("$^$", "a_b%", "ɛ̃"))
-    results[0] = replace(results[0], condition=Condition("_a_b%", "text"))
+    results[0] = replace(results[0], condition=HmmCondition("_a_b%", "text"))
     report(out, corpus, results, [Finding(HOSTILE, "silent", "exclusion", (), HOSTILE, "Record it again.")])
     return out
 
@@ -125,7 +125,7 @@ def test_a_bare_corpus_and_then_an_untested_run(visit, tmp_path):
     assert "nan" not in page.inner_text("main").lower().split()
 
     (tmp_path / "figures" / "mine.pdf").touch()
-    final = predict(corpus, Condition("final", "audio", split=Split(kind="none")), test=[])
+    final = predict(corpus, HmmCondition("final", "audio", split=Split(kind="none")), test=[])
     page = visit(report(tmp_path, corpus, [final]))
     assert "Nothing was tested for final" in page.inner_text(".cautions")
     assert [path.name for path in tmp_path.glob("figures/[!.]*")] == ["mine.pdf"]
@@ -134,7 +134,7 @@ def test_a_bare_corpus_and_then_an_untested_run(visit, tmp_path):
 
 def test_only_fair_tests_on_one_test_set_are_ranked(tmp_path):
     corpus = make_corpus(tmp_path)
-    base = Condition("held", "audio", features="mfcc", context="l-ctx", recogniser="bigram")
+    base = HmmCondition("held", "audio", features="mfcc", context="l-ctx", recogniser="bigram")
     closed = replace(base, name="closed", split=Split(kind="closed"))
     results = [
         predict(corpus, base),
@@ -175,7 +175,7 @@ def test_latex_cells_are_escaped(text, latex):
 
 def test_schemes_pair_up_where_inheritance_makes_no_difference(tmp_path):
     corpus = make_corpus(tmp_path)
-    plain = Condition("plain", "audio", features="mfcc", context="no-ctx", recogniser="bigram")
+    plain = HmmCondition("plain", "audio", features="mfcc", context="no-ctx", recogniser="bigram")
     closed = replace(plain, name="closed", inheritance=False, split=Split(kind="closed"))
     conditions = [
         plain,

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from emaflow.errors import InputError
+from emaflow.core.errors import InputError
+from emaflow.core.track import Track
 from emaflow.report.viewer import write_viewer
-from emaflow.track import Track
 from tests.evaluate.made_up import make_corpus
 
 HOSTILE = "</script><b id=x>{{1}}&"

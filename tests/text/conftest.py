@@ -1,8 +1,8 @@
 import pytest
 
-from emaflow.resources import DEMO_CORPUS
+from emaflow.core.resources import DEMO_CORPUS
+from emaflow.core.transcript import Transcript
 from emaflow.text.contexts import parse_labels
-from emaflow.transcript import Transcript
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
+from emaflow.core.transcript import ABSENT
 from emaflow.text.contexts import LINGUISTIC_FIELDS, PARTS_OF_SPEECH, TONES, parse_labels
-from emaflow.transcript import ABSENT
 
 TAIL = (
     "@2_3/A:1_0_4/B:1-0-4@2-1&5-6#7-8$9-10!11-12;13-14|ae/C:0+1+15/D:det_16/E:content+17@18+19&20+21#22+23"

@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.errors import ConfigError, EngineError, InputError
+from emaflow.core import store
+from emaflow.core.errors import ConfigError, EngineError, InputError
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.frontend import ENGLISH_PHONES, MAX_CHARACTERS, FrontEnd, load_front_end
 

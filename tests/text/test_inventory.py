@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from emaflow import store
-from emaflow.errors import ConfigError, InputError
+from emaflow.core import store
+from emaflow.core.errors import ConfigError, InputError
+from emaflow.core.transcript import ABSENT, Transcript
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import POOLED, Inventory, build_inventory, require_known
 from emaflow.text.phonesets import FOLDER, load_phone_set, phone_set_for
-from emaflow.transcript import ABSENT, Transcript
 
 LING_TABLE_4 = {
     "vowel": "aa uu i ei @ ii ai a ou iy eir uw @r e oi oo ow o uh u i@ ur",

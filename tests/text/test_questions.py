@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from emaflow.model.trees import CENTRE
+from emaflow.hmm.train.questions import make_questions
 from emaflow.text.inventory import build_inventory
-from emaflow.text.questions import make_questions
+from emaflow.text.quinphones import CENTRE
 
 
 @pytest.fixture(scope="module")

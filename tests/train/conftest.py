@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from small_models import EMA, SPECTRUM
 
+from emaflow.core.transcript import Transcript
+from emaflow.hmm.train.data import Example, TrainingData
 from emaflow.text.inventory import build_inventory
-from emaflow.train.data import Example, TrainingData
-from emaflow.transcript import Transcript
 
 SPEECH = ("a", "ɛ̃", "ø", "ə", "p", "t", "ʁ", "_")
 

@@ -3,19 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from emaflow.conditions import Condition, Training
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.train import recipe
-from emaflow.train.durations import train_durations
-from emaflow.train.specs import main_spec
-from emaflow.transcript import Transcript
+from emaflow.core.conditions import HmmCondition, HmmTraining
+from emaflow.core.transcript import Transcript
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.train import recipe
+from emaflow.hmm.train.durations import train_durations
+from emaflow.hmm.train.specs import main_spec
 
 ENGINE = BuiltinEngine(beam=np.inf)
 
 
 def spec_for(prior_frames=0.0, **settings):
     return main_spec(
-        Condition("", "both", training=Training(transform_prior_frames=prior_frames), **settings)
+        HmmCondition("", "both", training=HmmTraining(transform_prior_frames=prior_frames), **settings)
     )
 
 

@@ -4,16 +4,16 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from emaflow.conditions import Condition, ContextClasses
-from emaflow.engines.builtin.engine import BuiltinEngine
-from emaflow.errors import ConfigError
-from emaflow.model.network import END, JUNCTION, START
-from emaflow.train import recipe
-from emaflow.train.bigram import bigram_recogniser
-from emaflow.train.context_classes import context_classes
-from emaflow.train.phone_loop import phone_loop
-from emaflow.train.specs import listener_spec, main_spec
-from emaflow.transcript import Transcript
+from emaflow.core.conditions import ContextClasses, HmmCondition
+from emaflow.core.errors import ConfigError
+from emaflow.core.transcript import Transcript
+from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.model.graph import END, JUNCTION, START
+from emaflow.hmm.train import recipe
+from emaflow.hmm.train.bigram import bigram_recogniser
+from emaflow.hmm.train.context_classes import context_classes
+from emaflow.hmm.train.phone_loop import phone_loop
+from emaflow.hmm.train.specs import first_pass_spec, main_spec
 
 CLASSES = ContextClasses(vowels=2, consonants=2)
 
@@ -23,7 +23,7 @@ def trained(spec, data):
 
 
 def allophone_model(data, scheme):
-    return trained(main_spec(Condition("", "audio", context=scheme, classes=CLASSES)), data)
+    return trained(main_spec(HmmCondition("", "audio", context=scheme, classes=CLASSES)), data)
 
 
 def bigram(model, data, *, inheritance=True):
@@ -54,7 +54,7 @@ def assert_every_path_uses_its_contexts_models(recogniser, model, inventory):
 @pytest.mark.parametrize("kind", ["monophone", "triphone"])
 def test_the_phone_loop_expands_contexts_rightly_and_recognises(speaker, kind):
     data = speaker()
-    model = trained(listener_spec(Condition("", "audio", recogniser=kind), "quin"), data)
+    model = trained(first_pass_spec(HmmCondition("", "audio", recogniser=kind), "quin"), data)
     loop = phone_loop(model, data.inventory, 20.0)
     assert_every_path_uses_its_contexts_models(loop, model, data.inventory)
     (heard,) = BuiltinEngine().decode(loop.hmms, loop.units, loop.network, [data.examples[0].statics], 250.0)

@@ -5,10 +5,10 @@ import shutil
 import numpy as np
 from corpora import NO_REPORT, contents, run, write_config
 
+from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import load_track
 from emaflow.formats.tracks import write_track
-from emaflow.track import Track
 
 ORACLES = {"text-mono-natural", "labels-ctx-r"}
 

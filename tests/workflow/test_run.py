@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from corpora import NO_REPORT, contents, copy_demo, plain_phones, run, scores, table, write_config
 
-from emaflow.resources import DEMO_CORPUS, ROOT
+from emaflow.core.resources import DEMO_CORPUS, ROOT
 
 
 def test_a_run_shows_progress_then_the_scores_and_where_they_are(finished):

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from emaflow.config.plan import Plan
 from emaflow.config.settings import load_settings, source_digest
-from emaflow.errors import EmaflowError
+from emaflow.core.errors import EmaflowError
 from emaflow.jobs.session import claim, closing_words, failure_words
 
 IS_LEADER = workflow.is_main_process and not workflow.output_settings.dryrun

@@ -7,10 +7,10 @@ from typing import Any
 
 from cattrs import structure
 
-from emaflow.conditions import Condition
 from emaflow.config.documents import Document, merged
-from emaflow.errors import ConfigError, suggest
-from emaflow.model.allophones import SCHEMES
+from emaflow.core.conditions import Condition, HmmCondition, NetworkCondition
+from emaflow.core.errors import ConfigError, suggest
+from emaflow.hmm.model.allophones import SCHEMES
 
 _DURATIONS = {
     "text": ("predicted", "natural", "labels"),
@@ -29,7 +29,9 @@ def named_condition(name: str, document: Document) -> Condition:
         )
     shared = {key: document[key] for key in ("split", "training", "classes") if key in document}
     usual = {"name": name, "durations": _DURATIONS[entry["input"]][0]}
-    condition = structure(merged(usual | shared, entry), Condition)
+    condition = structure(
+        merged(usual | shared, entry), NetworkCondition if entry.get("method") == "network" else HmmCondition
+    )
     if conflicts := list(_conflicts(condition, entry)):
         raise ConfigError(f"conditions.{name}: {'; '.join(conflicts)}.")
     return condition
@@ -52,7 +54,7 @@ def unsupported(condition: Condition, label_kind: str) -> str | None:
     """Why a corpus with labels of this kind cannot train the condition, if it cannot."""
     if label_kind == "none" and (condition.method, condition.input) != ("network", "audio"):
         return "needs phones, but the corpus has neither labels nor prompts"
-    if label_kind == "plain" and condition.context == "full":
+    if label_kind == "plain" and condition.method == "hmm" and condition.context == "full":
         return "needs linguistic contexts, but the labels are plain phones"
     return None
 
@@ -70,7 +72,7 @@ def _resolved(name: str, entries: Mapping[str, Any], followed: tuple[str, ...]) 
 def _conflicts(condition: Condition, entry: Document) -> Iterator[str]:
     if condition.durations not in _DURATIONS[condition.input]:
         yield f"with input {condition.input}, durations must be {' or '.join(_DURATIONS[condition.input])}"
-    if condition.encoder and (condition.input == "text" or condition.method == "hmm"):
+    if entry.get("encoder") and (condition.input == "text" or condition.method == "hmm"):
         yield "an encoder needs method network, and audio to listen to"
     if condition.method == "network":
         if ignored := sorted(entry.keys() - _NETWORK_KEYS):
@@ -79,13 +81,13 @@ def _conflicts(condition: Condition, entry: Document) -> Iterator[str]:
             yield f"durations {condition.durations} needs method hmm"
         return
     is_allophonic = condition.context in SCHEMES
-    if condition.adapt_from:
+    if entry.get("adapt_from"):
         yield "adapt_from needs method network"
     if (condition.input == "audio") == (condition.recogniser == "none"):
         yield "a recogniser (monophone, triphone or bigram) goes with input audio, and only with it"
     if condition.recogniser == "bigram" and not is_allophonic:
         yield f"the bigram recogniser needs one of the contexts {', '.join(SCHEMES)}"
-    if condition.input == "audio" and condition.context == "full":
+    if condition.input == "audio" and condition.method == "hmm" and condition.context == "full":
         yield "a recogniser gives no linguistic contexts, so context cannot be full"
     if condition.dependency != "none" and (condition.input == "text" or is_allophonic):
         yield "a dependency needs audio as input, and context mono, quin or full"
@@ -93,6 +95,8 @@ def _conflicts(condition: Condition, entry: Document) -> Iterator[str]:
 
 def with_absolute_paths(condition: Condition) -> Condition:
     """Jobs run in the results folder."""
+    if condition.method != "network":
+        return condition
     if condition.adapt_from:
         base = Path(condition.adapt_from).expanduser().absolute()
         if not base.is_file():

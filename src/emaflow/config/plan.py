@@ -3,10 +3,10 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 
-from emaflow.conditions import Condition, Split, Training
 from emaflow.config.settings import Settings
+from emaflow.core.conditions import Condition, Split
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.train.specs import Grammar, ModelSpec, grammar_of, listener_spec, main_spec
+from emaflow.hmm.train.specs import Grammar, ModelSpec, first_pass_spec, grammar_of, main_spec
 
 RECORDINGS_PER_BATCH = 128  # enough to dwarf the start of a job
 MOST_BATCHES = 64
@@ -62,7 +62,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         for condition in self.settings.conditions:
-            count = condition.split.fold_count
+            count = condition.split.folds if condition.split.kind == "kfold" else 1
             for index in range(count):
                 fold = f"{condition.split.kind}{index + 1}-{_digest(condition.split)}"
                 self.folds[fold] = condition.split, index
@@ -90,7 +90,7 @@ class Plan:
         if condition.method == "network":
             return Trial(condition, fold, network=self._network(condition, fold))
         hmms = self._model(main_spec(condition), fold)
-        spec = listener_spec(condition, self.settings.richest_context)
+        spec = first_pass_spec(condition, self.settings.richest_context)
         listener = self._model(spec, fold) if spec else None
         if condition.input != "audio":
             return Trial(condition, fold, hmms, listener)
@@ -100,14 +100,7 @@ class Plan:
         return Trial(condition, fold, hmms, listener, recogniser)
 
     def _network(self, condition: Condition, fold: str) -> str:
-        trained = Condition(
-            f"{condition.input}-best",
-            condition.input,
-            "network",
-            encoder=condition.encoder,
-            adapt_from=condition.adapt_from,
-        )
-        trained = replace(trained, training=Training(network_effort=condition.training.network_effort))
+        trained = replace(condition, name="", split=Split(), durations="predicted")
         name = f"{condition.input}-{_digest(trained, fold)}"
         self.networks[name] = PlannedNetwork(trained, fold)
         return name

@@ -10,16 +10,16 @@ import yaml
 from cattrs import Converter
 
 from emaflow import __version__
-from emaflow.conditions import Condition
 from emaflow.config.conditions import named_condition, unsupported, with_absolute_paths, with_learning_curve
 from emaflow.config.documents import Document, complete, merged
+from emaflow.core.conditions import Condition
+from emaflow.core.errors import ConfigError
+from emaflow.core.outputs import refuse_inside
+from emaflow.core.resources import DEMO_CORPUS, HTK_TEMPLATES, PACKAGE
 from emaflow.corpus.discovery import Fingerprint, fingerprint, label_kind
 from emaflow.corpus.settings import corpus_settings
-from emaflow.engines.choice import resolve_engine
-from emaflow.engines.interface import BEAM
-from emaflow.errors import ConfigError
-from emaflow.files import refuse_inside
-from emaflow.resources import DEMO_CORPUS, HTK_TEMPLATES, PACKAGE
+from emaflow.hmm.engines.choice import resolve_engine
+from emaflow.hmm.engines.interface import BEAM
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from emaflow.core.track import Track
 from emaflow.corpus import units
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.gaps import sensors_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading
-from emaflow.track import Track
 
 
 def common_channels(findings: Findings, tracks: Sequence[Track], folder: Path) -> tuple[str, ...]:

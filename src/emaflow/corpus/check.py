@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
+from emaflow.core.errors import InputError
 from emaflow.corpus.records import Corpus, Finding, Fold
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
-from emaflow.errors import InputError
 from emaflow.formats.tables import write_table
 from emaflow.text.frontend import FrontEnd
 

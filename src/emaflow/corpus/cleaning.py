@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Recording
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 
 def for_training(recording: Recording) -> Recording:

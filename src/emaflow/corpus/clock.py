@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 from emaflow.formats.measurement import Measurement, position_of, time_scale
 from emaflow.formats.reading import FileError
 

@@ -12,8 +12,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
+from emaflow.core.errors import ConfigError, InputError
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.errors import ConfigError, InputError
 from emaflow.formats import suffixes
 
 PEEKED_FILES = 9

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Bools, Singles
+from emaflow.core.arrays import Bools, Singles
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.cleaning import track_end_s
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.gaps import MAX_GAP_S, gaps_of, runs_of, sensors_of
 from emaflow.formats.audio import LEVEL_STEP_S, SPEECH_RATE_HZ, Audio, levels_db, missing_bandwidth, swing_db
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 MAX_DURATION_S = 60.0
 SILENT_DB = -70.0

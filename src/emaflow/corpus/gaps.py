@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Ints
-from emaflow.track import Track
+from emaflow.core.arrays import Bools, Floats, Ints
+from emaflow.core.track import Track
 
 MAX_GAP_S = 0.1
 DROPPED_STEPS = 2.5

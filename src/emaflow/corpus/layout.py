@@ -10,10 +10,11 @@ from emaflow.corpus import units
 from emaflow.corpus.discovery import files_under, list_files
 from emaflow.corpus.settings import CorpusSettings, corpus_settings, preset_names
 from emaflow.corpus.tracks import read_track
-from emaflow.formats import labels, suffixes, textgrid
+from emaflow.formats import suffixes, textgrid
 from emaflow.formats.audio import read_audio
 from emaflow.formats.ema import read_ema
 from emaflow.formats.reading import FileError, read_text
+from emaflow.text import labels
 
 TRIED_FILES = 3
 

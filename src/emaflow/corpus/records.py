@@ -1,13 +1,14 @@
 """A corpus once it has been read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
+from emaflow.corpus.reading import ReadSettings
 from emaflow.formats.audio import read_audio
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Recording:
         audio_channel: The channel that holds the speech, counted from 1.
         ema: The file that the track comes from.
         labels: The file that the transcript comes from.
+        speaker, session: Empty if the corpus does not tell them apart.
+        groups: Its value in each of the corpus's other groups, such as an emotion.
+        whole: The id of the long recording that it was cut from, if it is a piece of one.
+        start_s: Where a piece starts in that recording. Its track and transcript count from there.
+        audio_digest: Of its samples, so equal for a copy in another file.
     """
 
     id: str
@@ -51,6 +57,17 @@ class Recording:
     audio_channel: int = 1
     ema: Path | None = None
     labels: Path | None = None
+    speaker: str = ""
+    session: str = ""
+    groups: dict[str, str] = field(default_factory=dict)
+    whole: str | None = None
+    start_s: float = 0.0
+    audio_digest: str = ""
+
+    @property
+    def placement(self) -> str:
+        """Equal for recordings that were made with the sensors glued on once."""
+        return "/".join(filter(None, (self.speaker, self.session)))
 
     def samples(self) -> Floats:
         """The whole audio file, mono, at `emaflow.formats.audio.SPEECH_RATE_HZ`."""
@@ -76,12 +93,23 @@ class Corpus:
     palate: Floats | None
     simulated: bool
     digest: str
+    name: str = ""
+    reading: ReadSettings = ReadSettings()
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Who trains and who is tested. `train` lacks the exclusions, which `findings` names."""
+    """Who trains and who is tested. `train` lacks the exclusions, which `findings` names.
+
+    Attributes:
+        held_out: For leave-one-out, the value of the group that is tested.
+        faulty: For each recording with a fault of measurement, on either side, the channels not to trust.
+        partial: Recordings outside `train` on whose other channels networks may still train.
+    """
 
     train: tuple[str, ...]
     test: tuple[str, ...]
     findings: tuple[Finding, ...] = ()
+    held_out: str = ""
+    faulty: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    partial: tuple[str, ...] = ()

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from emaflow.core.transcript import SILENCES
 from emaflow.corpus.findings import Findings, some
 from emaflow.corpus.records import Corpus, Finding
-from emaflow.corpus.sensors import Habits, Norms, report_faults
-from emaflow.transcript import SILENCES
+from emaflow.corpus.sensors import ReferenceStatistics, SensorStatistics, report_faults
 
 MIN_TRAINING = 3
 SMALL_CORPUS = 50
@@ -17,7 +17,7 @@ RARE_PHONE = 5
 
 
 def screen(
-    corpus: Corpus, habits: Mapping[str, Habits], offered: Sequence[str], test: Sequence[str]
+    corpus: Corpus, habits: Mapping[str, SensorStatistics], offered: Sequence[str], test: Sequence[str]
 ) -> tuple[list[str], list[Finding]]:
     """Of the recordings on the training side, those fit to train on; and what was found on both sides."""
     excluded = {finding.id for finding in corpus.findings if finding.severity == "exclusion"}
@@ -27,7 +27,7 @@ def screen(
     train = [name for name in offered if name not in excluded and _is_measured(habits.get(name))]
     train = _without_test_sentences(corpus, train, held_out, each)
     if train:
-        norms = Norms(corpus.channels, [habits[name] for name in train])
+        norms = ReferenceStatistics(corpus.channels, [habits[name] for name in train])
         folders = [path.parent for name in train if (path := corpus.recordings[name].ema)]
         norms.check_still(overall, *folders)
         norms.check_drift(overall, train, *folders)
@@ -65,7 +65,7 @@ def check_coverage(corpus: Corpus, train: Sequence[str], test: Sequence[str]) ->
     return findings.found
 
 
-def _is_measured(habits: Habits | None) -> bool:
+def _is_measured(habits: SensorStatistics | None) -> bool:
     return habits is not None and bool(np.isfinite(habits.centre).all())
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats
+from emaflow.core.arrays import Bools, Floats
+from emaflow.core.track import Track
 from emaflow.corpus.findings import Findings, Severity
 from emaflow.corpus.gaps import by_sensor, sensors_of
 from emaflow.corpus.units import SPAN_MM
-from emaflow.track import Track
 
 MIN_RECORDINGS = 8
 MAD_TO_SD = 1.4826
@@ -29,7 +29,7 @@ REGLUED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Habits:
+class SensorStatistics:
     """How the sensors of one track behave; NaN for one that was never measured.
 
     Attributes:
@@ -45,7 +45,7 @@ class Habits:
     jump_s: Floats
 
 
-def habits_of(track: Track) -> Habits:
+def sensor_statistics(track: Track) -> SensorStatistics:
     rows = []
     for points in by_sensor(track).transpose(1, 0, 2):
         present = points[np.isfinite(points[:, 0])]
@@ -59,17 +59,17 @@ def habits_of(track: Track) -> Habits:
             [*present.mean(axis=0), present.std(axis=0).max(), jumps.max(), track.times[jumps.argmax() + 2]]
         )
     table = np.array(rows)
-    return Habits(table[:, :2], table[:, 2], table[:, 3], table[:, 4])
+    return SensorStatistics(table[:, :2], table[:, 2], table[:, 3], table[:, 4])
 
 
-class Norms:
+class ReferenceStatistics:
     """The usual habits of a speaker's sensors.
 
     Sentences and styles of speech move the whole tongue by several mm. A sensor that is glued again moves
     alone, so it is judged by its distance from where the other sensors say that it should be.
     """
 
-    def __init__(self, channels: tuple[str, ...], training: Sequence[Habits]) -> None:
+    def __init__(self, channels: tuple[str, ...], training: Sequence[SensorStatistics]) -> None:
         self.sensors = sensors_of(channels)
         self._centres = np.array([habits.centre for habits in training])
         self._centre = np.median(self._centres, axis=0)
@@ -80,7 +80,7 @@ class Norms:
         self._precision = _robust_precision(offsets.reshape(len(offsets), -1))
         self._misfit_spread = _robust_sd(np.array([self._misfits(offset) for offset in offsets]))
 
-    def faults(self, habits: Habits) -> dict[str, str]:
+    def faults(self, habits: SensorStatistics) -> dict[str, str]:
         """The cause of each kind of fault in one track."""
         # The distances between sensors tell a change of unit from a displacement.
         size, usual_size = np.ptp(habits.centre, axis=0).max(), np.ptp(self._centre, axis=0).max()
@@ -130,7 +130,7 @@ class Norms:
                 remedy = "If it drifted or was glued again, correct its positions or exclude one part."
                 findings.add("note", "drift", cause, remedy, *files)
 
-    def _displaced(self, habits: Habits) -> list[str]:
+    def _displaced(self, habits: SensorStatistics) -> list[str]:
         offsets = np.nan_to_num(habits.centre - self._centre)
         far = _beyond(offsets, self._spread, OUT_OF_PLACE_MM, OUT_OF_PLACE_SDS)
         distances = np.linalg.norm(offsets, axis=1)

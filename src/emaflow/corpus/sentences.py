@@ -3,10 +3,10 @@
 import re
 from collections.abc import Hashable, Mapping
 
+from emaflow.core.transcript import SILENCES
 from emaflow.corpus.pairing import id_part
 from emaflow.corpus.records import Recording
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.transcript import SILENCES
 
 
 def marks_of(recording: Recording, audio_digest: str, settings: CorpusSettings) -> list[Hashable]:

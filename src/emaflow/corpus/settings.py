@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from emaflow.errors import ConfigError, suggest
-from emaflow.resources import CONFIG
+from emaflow.core.errors import ConfigError, suggest
+from emaflow.core.resources import CONFIG
 
 PRESETS = CONFIG / "presets"
 

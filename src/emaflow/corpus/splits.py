@@ -4,17 +4,19 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 
-from emaflow.conditions import Split
+from emaflow.core.conditions import Split
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.records import Corpus, Fold
 from emaflow.corpus.screening import MIN_TRAINING, check_coverage, screen
-from emaflow.corpus.sensors import Habits, habits_of
+from emaflow.corpus.sensors import SensorStatistics, sensor_statistics
 
 
 def make_folds(corpus: Corpus, split: Split) -> list[Fold]:
-    """`split.fold_count` folds, each screened. One that cannot be used has an error among its findings."""
+    """The split's folds, each screened. One that cannot be used has an error among its findings."""
     habits = {
-        name: habits_of(recording.track) for name, recording in corpus.recordings.items() if recording.track
+        name: sensor_statistics(recording.track)
+        for name, recording in corpus.recordings.items()
+        if recording.track
     }
     return [_fold(corpus, habits, split, test) for test in _test_sets(corpus, split)]
 
@@ -30,7 +32,7 @@ def _test_sets(corpus: Corpus, split: Split) -> list[set[str]]:
     for recording in corpus.recordings.values():
         repetitions[recording.sentence].append(recording.id)
     groups = [repetitions[sentence] for sentence in _shuffled(repetitions, f"test {split.seed}")]
-    tests: list[set[str]] = [set() for _ in range(split.fold_count)]
+    tests: list[set[str]] = [set() for _ in range(split.folds if split.kind == "kfold" else 1)]
     if split.kind == "kfold":
         for group in groups:
             min(tests, key=len).update(group)
@@ -42,7 +44,7 @@ def _test_sets(corpus: Corpus, split: Split) -> list[set[str]]:
     return tests
 
 
-def _fold(corpus: Corpus, habits: dict[str, Habits], split: Split, tested: set[str]) -> Fold:
+def _fold(corpus: Corpus, habits: dict[str, SensorStatistics], split: Split, tested: set[str]) -> Fold:
     test = sorted(tested)
     offered = [name for name in sorted(corpus.recordings) if split.kind == "closed" or name not in tested]
     fit, found = screen(corpus, habits, offered, test)

@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.errors import suggest
+from emaflow.core.track import Track
 from emaflow.corpus import faults
 from emaflow.corpus.channels import check_unit, common_channels, with_channels
 from emaflow.corpus.discovery import Listing, is_excluded, list_files
@@ -18,12 +20,10 @@ from emaflow.corpus.sentences import marks_of, sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
 from emaflow.corpus.transcripts import Transcripts, with_edge_silences
-from emaflow.errors import suggest
 from emaflow.formats.audio import read_audio
 from emaflow.formats.lists import read_ids, read_palate
 from emaflow.formats.reading import FileError, read_text
 from emaflow.text.frontend import FrontEnd
-from emaflow.track import Track
 
 
 def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from emaflow.core.track import Track
 from emaflow.corpus import units
 from emaflow.corpus.clock import frame_times
 from emaflow.corpus.discovery import Listing, files_under, label_kind, list_files
@@ -18,7 +19,6 @@ from emaflow.corpus.tracks import read_track
 from emaflow.formats.ema import read_ema
 from emaflow.formats.reading import FileError
 from emaflow.formats.textgrid import phone_tiers
-from emaflow.track import Track
 
 REFERENCE_MM = 0.15
 

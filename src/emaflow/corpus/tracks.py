@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.errors import InputError, suggest
+from emaflow.core.track import Track
 from emaflow.corpus import units
 from emaflow.corpus.clock import frame_times
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.errors import InputError, suggest
 from emaflow.formats.ema import read_ema
 from emaflow.formats.measurement import Measurement, position_of
 from emaflow.formats.reading import FileError
 from emaflow.formats.tracks import write_track
-from emaflow.track import Track
 
 BEYOND_ANY_HEAD_MM = 1e5  # NDI marks a gap with -3.7e28
 PRESENT = "present"

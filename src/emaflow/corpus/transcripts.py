@@ -6,19 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Bools
+from emaflow.core.arrays import Bools
+from emaflow.core.errors import InputError
+from emaflow.core.transcript import ABSENT, Transcript
 from emaflow.corpus.discovery import Listing, label_kind
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.pairing import id_part
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.errors import InputError
-from emaflow.formats import label_lines, labels, matlab
+from emaflow.formats import label_lines, matlab
 from emaflow.formats.audio import LEVEL_STEP_S, Audio
 from emaflow.formats.lists import read_prompts
 from emaflow.formats.reading import FileError
+from emaflow.text import labels
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.frontend import FrontEnd
-from emaflow.transcript import ABSENT, Transcript
 
 EDGE_SILENCE_S = 0.05
 

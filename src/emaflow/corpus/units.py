@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from emaflow.track import Track
+from emaflow.core.track import Track
 
 MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "mm": 1.0, "0.1mm": 0.1, "0.01mm": 0.01, "um": 0.001}
 SPAN_MM = (20.0, 400.0)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.channels import sensor_columns
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row, mean_rmse
-from emaflow.evaluate.sensors import sensor_columns
 from emaflow.evaluate.sums import Sums, channel_mean, ratio
 
 ALL_CHANNELS = "mean"

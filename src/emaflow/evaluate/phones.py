@@ -6,14 +6,14 @@ from itertools import compress
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.transcript import SILENCES, Transcript
 from emaflow.evaluate.recognition import Recognition, match_phones
 from emaflow.evaluate.records import DurationError, PhoneScores
 from emaflow.evaluate.speech import phone_at
 from emaflow.evaluate.sums import Sums, sum_frames
-from emaflow.evaluate.trials import Trial
+from emaflow.evaluate.utterances import Trial
 from emaflow.text.phonesets import PhoneSet
-from emaflow.transcript import SILENCES, Transcript
 
 
 def score_phones(

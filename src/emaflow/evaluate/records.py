@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from emaflow.arrays import Floats
-from emaflow.conditions import Condition
+from emaflow.core.arrays import Floats
+from emaflow.core.conditions import Condition
 from emaflow.evaluate.recognition import Recognition
 from emaflow.evaluate.sums import Sums
-from emaflow.results import Dendrogram
+from emaflow.hmm.train.context_classes import Dendrogram
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from emaflow.conditions import Condition
+from emaflow.core.conditions import Condition
 from emaflow.evaluate import significance
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.significance import interval, paired_t_test, resample, sentence_sums
@@ -115,7 +115,7 @@ def context_scheme_rows(run: Sequence[Scores]) -> Iterator[Row]:
     """Every cell of Ben Youssef's Table 2."""
     for scores in run:
         condition = scores.condition
-        if condition.features == "mfcc" and scores.utterances:
+        if condition.method == "hmm" and condition.features == "mfcc" and scores.utterances:
             summary = summary_row(scores)
             measures = ("rmse_all_frames_mm", "r_all_frames", "rmse_mm", "r", "max_error_mm", "caveats")
             yield {

@@ -6,15 +6,15 @@ from statistics import fmean
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus
 from emaflow.evaluate.phones import score_durations, score_phones, score_recognition
 from emaflow.evaluate.records import ModelFacts, Scores
+from emaflow.evaluate.results import FoldResult
 from emaflow.evaluate.sums import TERMS, Sums, ratio, sum_frames
-from emaflow.evaluate.trials import Trial, collect_trials
-from emaflow.results import FoldResult
+from emaflow.evaluate.utterances import Trial, collect_trials
 from emaflow.text.phonesets import phone_set_for
-from emaflow.transcript import Transcript
 
 __all__ = ["Scores", "score_condition"]
 
@@ -37,7 +37,9 @@ def score_condition(
     transcripts = [recording.transcript for recording in corpus.recordings.values() if recording.transcript]
     phones = sorted({phone for transcript in transcripts for phone in transcript.phones})
     known_set = phone_set_for(phones, phone_set) if phones else None
-    recognises = condition.recogniser != "none" and condition.durations != "labels"
+    recognises = (
+        condition.method == "hmm" and condition.recogniser != "none" and condition.durations != "labels"
+    )
     width = len(corpus.channels)
 
     def stack(sums: list[Floats]) -> Sums:

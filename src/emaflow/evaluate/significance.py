@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import stdtr
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.sums import Sums, channel_mean
 

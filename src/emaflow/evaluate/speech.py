@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Ints
+from emaflow.core.arrays import Bools, Floats, Ints
 from emaflow.corpus.records import Recording
 from emaflow.formats.audio import SPEECH_RATE_HZ
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats
+from emaflow.core.arrays import Bools, Floats
 
 STILL_MM = 1e-3  # a smaller standard deviation is rounding noise
 TERMS = 6

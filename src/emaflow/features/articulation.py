@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from emaflow.arrays import Floats, Singles
+from emaflow.core.arrays import Floats, Singles
+from emaflow.core.track import Track
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.track import Track
 
 _LOW_PASS_HZ = {"mfcc": 20.0}  # Ben Youssef 2009 filters its EMA; Ling 2010 does not
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from emaflow.arrays import Singles
+from emaflow.core.arrays import Singles
+from emaflow.core.jit import kernel
 from emaflow.features.streams import WINDOWS, Stream, column_ranges
-from emaflow.jit import kernel
 
 
 def observations(statics: Mapping[str, Singles], streams: Sequence[Stream]) -> Singles:

@@ -1,6 +1,6 @@
 """From audio to the acoustic streams of a feature set."""
 
-from emaflow.arrays import Floats, Singles
+from emaflow.core.arrays import Floats, Singles
 from emaflow.features.level import normalise
 from emaflow.features.mel import mfcc
 

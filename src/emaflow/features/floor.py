@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 from emaflow.features.level import RATE_HZ, SPEECH_RMS
 
 TOP_HZ = 7200.0  # resamplers roll off above this

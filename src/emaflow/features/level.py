@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats
+from emaflow.core.arrays import Bools, Floats
 from emaflow.formats.audio import SPEECH_RATE_HZ
 
 RATE_HZ = SPEECH_RATE_HZ

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from emaflow.arrays import Floats
-from emaflow.jit import kernel
+from emaflow.core.arrays import Floats
+from emaflow.core.jit import kernel
 
 ORDER = 40
 WARP = 0.42  # near the mel scale at 16 kHz

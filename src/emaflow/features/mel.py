@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from emaflow.arrays import Floats, Singles
+from emaflow.core.arrays import Floats, Singles
 from emaflow.features.floor import TOP_HZ, floored
 from emaflow.features.level import RATE_HZ
 

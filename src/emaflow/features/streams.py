@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints
+from emaflow.core.arrays import Floats, Ints
 
 EMA = "ema"
 

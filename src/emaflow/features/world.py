@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from emaflow.arrays import Bools, Floats, Singles
+from emaflow.core.arrays import Bools, Floats, Singles
 from emaflow.features.floor import floored
 from emaflow.features.level import RATE_HZ, SPEECH_RMS, moving_average
 from emaflow.features.lsf import warped_lsf

@@ -9,8 +9,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from emaflow.arrays import Floats, Singles
-from emaflow.errors import InputError
+from emaflow.core.arrays import Floats, Singles
+from emaflow.core.errors import InputError
 from emaflow.formats import matlab, suffixes
 from emaflow.formats.reading import FileError, read_bytes
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 from emaflow.formats.reading import FileError
 
 Row = tuple[int, list[str]]  # a line's number and its cells

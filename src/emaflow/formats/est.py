@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.track import Track
 from emaflow.formats.measurement import Measurement
 from emaflow.formats.reading import FileError
-from emaflow.track import Track
 
 MAGIC = "EST_File"
 HEADER_END = "EST_Header_End"

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 from emaflow.formats import delimited, suffixes
 from emaflow.formats.reading import FileError, numbered_lines, read_text
 

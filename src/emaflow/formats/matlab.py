@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from emaflow.arrays import Array, Singles
+from emaflow.core.arrays import Array, Singles
 from emaflow.formats.measurement import Measurement, position_names
 from emaflow.formats.reading import FileError, read_bytes
 from emaflow.formats.segments import Segment

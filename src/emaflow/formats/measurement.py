@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
 
 _TIME_WORDS = frozenset({"t", "time", "times", "timestamp", "in", "s", "sec", "secs", "seconds"})
 _MILLISECONDS = frozenset({"ms", "msec", "milliseconds"})

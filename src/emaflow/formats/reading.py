@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import Path
 
-from emaflow.errors import InputError
+from emaflow.core.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
 RESTORE = "Copy or export the file again."

@@ -7,11 +7,11 @@ from praatio import textgrid
 from praatio.utilities import textgrid_io
 from praatio.utilities.errors import PraatioException
 
-from emaflow.errors import InputError, suggest
-from emaflow.files import atomic
+from emaflow.core.errors import InputError, suggest
+from emaflow.core.files import atomic
+from emaflow.core.transcript import Transcript
 from emaflow.formats.reading import FileError
 from emaflow.formats.segments import Segment
-from emaflow.transcript import Transcript
 
 INTERVALS = "IntervalTier"
 _PHONE_TIER = re.compile(r"(.* - )?(phon(e|eme|etic)?s?|segments?|mau)", re.IGNORECASE)

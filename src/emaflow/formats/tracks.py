@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.errors import InputError
-from emaflow.files import atomic
+from emaflow.core.errors import InputError
+from emaflow.core.files import atomic
+from emaflow.core.track import Track
 from emaflow.formats import est
 from emaflow.formats.tables import as_cell
-from emaflow.track import Track
 
 TRACK_SUFFIXES = (".csv", ".est", ".ema")
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from emaflow import store
-from emaflow.conditions import Condition
+from emaflow.core import store
+from emaflow.core.conditions import Condition
+from emaflow.hmm.model.system import DurationModel, HmmSystem, Recogniser
+from emaflow.hmm.model.tied import Trained
 from emaflow.jobs.inputs import FoldFiles
-from emaflow.model.file import Model
-from emaflow.model.system import DurationModel, HmmSystem, Recogniser
-from emaflow.model.tied import Trained
 from emaflow.neural.model import NeuralModel
+from emaflow.system.model import Model, save_model
 from emaflow.text.frontend import FrontEnd
 
 
@@ -26,11 +26,11 @@ def assemble_model(
         corpus.simulated,
         store.load(Path(parts["front_end"]), FrontEnd),
         prepared.inventory,
-        prepared.timer,
+        prepared.aligner,
         hmms=_system(parts) if "hmms" in parts else None,
         network=store.load(Path(parts["network"]), NeuralModel) if "network" in parts else None,
     )
-    store.save(Path(output), model)
+    save_model(Path(output), model)
 
 
 def _system(parts: Mapping[str, str]) -> HmmSystem:

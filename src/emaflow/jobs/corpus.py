@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from emaflow import store
+from emaflow.core import store
 from emaflow.corpus.check import all_findings, describe, require_trainable, write_findings
 from emaflow.corpus.records import Corpus, Finding, Fold
 from emaflow.corpus.settings import corpus_settings

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from emaflow import store
+from emaflow.core import store
 from emaflow.corpus.records import Corpus
 from emaflow.features.extract import acoustic_features
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from emaflow import store
-from emaflow.conditions import Split
+from emaflow.core import store
+from emaflow.core.conditions import Split
 from emaflow.corpus.check import all_findings, require_trainable
 from emaflow.corpus.records import Corpus
 from emaflow.corpus.splits import make_folds
+from emaflow.experiment.preparation import prepare_fold
 from emaflow.jobs.inputs import read_features
 from emaflow.text.frontend import FrontEnd
-from emaflow.train.preparation import prepare_fold
 
 
 def make_fold(

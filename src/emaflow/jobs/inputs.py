@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from emaflow import store
-from emaflow.arrays import Singles
+from emaflow.core import store
+from emaflow.core.arrays import Singles
 from emaflow.corpus.records import Corpus
-from emaflow.train.data import TrainingData, training_data
-from emaflow.train.preparation import PreparedFold
-from emaflow.train.specs import ModelSpec
+from emaflow.experiment.preparation import PreparedFold
+from emaflow.hmm.train.data import TrainingData, training_data
+from emaflow.hmm.train.specs import ModelSpec
 
 Features = dict[str, dict[str, Singles]]
 

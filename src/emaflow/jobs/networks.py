@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from emaflow import store
-from emaflow.conditions import Condition
-from emaflow.errors import ConfigError
+from emaflow.core import store
+from emaflow.core.conditions import Condition
+from emaflow.core.errors import ConfigError
 from emaflow.jobs.inputs import FoldFiles
-from emaflow.model.file import load_model
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.training import train_neural
+from emaflow.system.model import load_model
 
 
 def train_network(files: FoldFiles, output: str, condition: Condition, threads: int) -> None:
@@ -16,7 +16,7 @@ def train_network(files: FoldFiles, output: str, condition: Condition, threads: 
     base = _base(Path(condition.adapt_from)) if condition.adapt_from else None
     recordings = prepared.recordings(files.corpus())
     store.save(
-        Path(output), train_neural(condition, recordings, prepared.inventory, prepared.timer, base, threads)
+        Path(output), train_neural(condition, recordings, prepared.inventory, prepared.aligner, base, threads)
     )
 
 

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from emaflow import store
-from emaflow.engines.interface import Engine
-from emaflow.generate.first_paths import recognise
-from emaflow.generate.query import Query
+from emaflow.core import store
+from emaflow.core.query import Query
+from emaflow.hmm.engines.interface import Engine
+from emaflow.hmm.generate.first_pass import recognise
+from emaflow.hmm.model.system import Recogniser
+from emaflow.hmm.model.tied import Trained
+from emaflow.hmm.train.bigram import bigram_recogniser
+from emaflow.hmm.train.phone_loop import phone_loop
+from emaflow.hmm.train.specs import Grammar
 from emaflow.jobs.inputs import FoldFiles, read_features
-from emaflow.model.system import Recogniser
-from emaflow.model.tied import Trained
-from emaflow.model.trees import CENTRE
-from emaflow.train.bigram import bigram_recogniser
-from emaflow.train.phone_loop import phone_loop
-from emaflow.train.specs import Grammar
+from emaflow.text.quinphones import CENTRE
 
 
 def build_recogniser(files: FoldFiles, hmms: str, output: str, grammar: Grammar) -> None:

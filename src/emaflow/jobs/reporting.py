@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from emaflow import store
+from emaflow.core import store
 from emaflow.corpus.records import Corpus
 from emaflow.jobs.corpus import gather_findings
 from emaflow.jobs.scoring import read_reference, read_results, read_scores

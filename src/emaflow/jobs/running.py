@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from emaflow.errors import EmaflowError
+from emaflow.core.errors import EmaflowError
 
 FAILURES = Path("logs/failures")
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from emaflow import store
+from emaflow.core import store
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus
 from emaflow.evaluate.records import Scores
+from emaflow.evaluate.results import FoldResult
 from emaflow.evaluate.scoring import score_condition
 from emaflow.evaluate.tables import write_tables
 from emaflow.formats.tracks import write_track
-from emaflow.results import FoldResult
-from emaflow.transcript import Transcript
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import IO
 
-from emaflow.errors import EmaflowError
+from emaflow.core.errors import EmaflowError
 from emaflow.evaluate.summary import format_summary
 from emaflow.jobs.running import FAILURES
 

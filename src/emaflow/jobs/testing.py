@@ -5,22 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from emaflow import store
-from emaflow.arrays import Ints, Singles
-from emaflow.conditions import Condition
+from emaflow.core import store
+from emaflow.core.arrays import Ints, Singles
+from emaflow.core.conditions import Condition
+from emaflow.core.prediction import Prediction
+from emaflow.core.query import Query, Recognition
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus, Recording
-from emaflow.engines.interface import Engine, Recognition
+from emaflow.evaluate.results import FoldResult
+from emaflow.experiment.preparation import PreparedFold
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.generate.hmm_prediction import timed
-from emaflow.generate.prediction import natural_durations, predict
-from emaflow.generate.query import Query
+from emaflow.hmm.engines.interface import Engine
+from emaflow.hmm.generate.prediction import timed
+from emaflow.hmm.model.tied import Unaligned
+from emaflow.hmm.train.context_classes import context_classes
 from emaflow.jobs.inputs import FoldFiles, read_features
-from emaflow.model.file import Model, load_model
-from emaflow.model.tied import Unaligned
-from emaflow.results import FoldResult, Prediction
-from emaflow.train.context_classes import context_classes
-from emaflow.train.preparation import PreparedFold
-from emaflow.transcript import Transcript
+from emaflow.system.model import Model, load_model
+from emaflow.system.prediction import natural_durations, predict
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def predict_shard(
     predictions = dict(
         zip((recording.id for recording in recordings), predict(model, queries, engine), strict=True)
     )
-    frame_s = FEATURE_SETS[condition.features].frame_s
+    frame_s = FEATURE_SETS[condition.features if condition.method == "hmm" else "lsf"].frame_s
     measured = {
         r.id: timed(r.transcript, natural[r.id], frame_s)
         for r in recordings
@@ -76,7 +77,9 @@ def _readable(condition: Condition, corpus: Corpus, prepared: PreparedFold, name
         return heard or transcript
     if condition.input == "both" and corpus.from_prompts:
         transcript = heard or transcript  # with the pauses that the audio shows
-    if transcript is None or (condition.context == "full" and transcript.linguistic is None):
+    if transcript is None or (
+        condition.method == "hmm" and condition.context == "full" and transcript.linguistic is None
+    ):
         return None
     return transcript.untimed()
 

@@ -5,14 +5,14 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-from emaflow import store
-from emaflow.engines.interface import Engine
+from emaflow.core import store
+from emaflow.hmm.engines.interface import Engine
+from emaflow.hmm.model.statistics import Statistics
+from emaflow.hmm.model.tied import TiedHmms, Trained
+from emaflow.hmm.train import clustering, recipe
+from emaflow.hmm.train.durations import train_durations
+from emaflow.hmm.train.specs import ModelSpec
 from emaflow.jobs.inputs import FoldFiles
-from emaflow.model.statistics import Statistics
-from emaflow.model.tied import TiedHmms, Trained
-from emaflow.train import clustering, recipe
-from emaflow.train.durations import train_durations
-from emaflow.train.specs import ModelSpec
 
 
 def read_hmms(path: str) -> TiedHmms:
@@ -44,7 +44,7 @@ def plant_trees(files: FoldFiles, parent: str, folder: str, spec: ModelSpec, eng
 
 def grow_tree(folder: str, number: int, output: str, spec: ModelSpec, engine: Engine) -> None:
     assert spec.trees is not None
-    sapling = store.load(Path(folder, str(number)), clustering.Sapling)
+    sapling = store.load(Path(folder, str(number)), clustering.TreeStatistics)
     store.save(Path(output), clustering.grow(sapling, engine, spec.trees))
 
 

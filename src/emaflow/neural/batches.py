@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Floats, Singles
-from emaflow.neural.ensemble import FOLD, Inputs, Scaler, network_input
+from emaflow.core.arrays import Floats, Singles
+from emaflow.neural.ensemble import STACKED, Inputs, Scaler, network_input
 
 _STEPS, _EXCERPTS = 24, 22
 _SILENCE_WEIGHT = 0.7
@@ -24,7 +24,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Restraint:
+class Regularisation:
     """How hard a network is kept from learning its training set by heart.
 
     Attributes:
@@ -41,7 +41,11 @@ class Batches:
     """Noise and dropout masks are slices of pools drawn once, as drawing them afresh is slow."""
 
     def __init__(
-        self, examples: Sequence[Example], positions: Scaler, restraint: Restraint, rng: np.random.Generator
+        self,
+        examples: Sequence[Example],
+        positions: Scaler,
+        regularisation: Regularisation,
+        rng: np.random.Generator,
     ) -> None:
         inputs = [example.inputs for example in examples]
         self._frames = np.vstack([each.frames for each in inputs])
@@ -50,20 +54,20 @@ class Batches:
         self._weights = np.where(speech, 1, _SILENCE_WEIGHT).astype(np.float32)
         self._summaries = np.stack([each.summary for each in inputs])
         self._utterance = np.repeat(np.arange(len(inputs)), [len(each.frames) for each in inputs])
-        self._restraint, self._rng = restraint, rng
+        self._regularisation, self._rng = regularisation, rng
         self._noise = rng.standard_normal(_POOL, np.float32)
-        self._masks = ((rng.random(_POOL, np.float32) >= restraint.dropout) / (1 - restraint.dropout)).astype(
-            np.float32
-        )
+        self._masks = (
+            (rng.random(_POOL, np.float32) >= regularisation.dropout) / (1 - regularisation.dropout)
+        ).astype(np.float32)
 
     def draw(self) -> tuple[Singles, Singles, Singles]:
-        """A network's input, its (steps, excerpts, FOLD, channels) targets, and their weights."""
-        speed = np.exp(self._restraint.tempo * self._rng.uniform(-1, 1, (_EXCERPTS, 1)))
+        """A network's input, its (steps, excerpts, STACKED, channels) targets, and their weights."""
+        speed = np.exp(self._regularisation.tempo * self._rng.uniform(-1, 1, (_EXCERPTS, 1)))
         start = self._rng.uniform(0, len(self._frames), (_EXCERPTS, 1))
-        places = (start + np.arange(_STEPS * FOLD).reshape(_STEPS, 1, FOLD) * speed) % len(self._frames)
+        places = (start + np.arange(_STEPS * STACKED).reshape(_STEPS, 1, STACKED) * speed) % len(self._frames)
         rows = places.astype(np.int64)
         frames = _between(self._frames, places)
-        frames += self._restraint.noise * self._slice(self._noise, frames.shape)
+        frames += self._regularisation.noise * self._slice(self._noise, frames.shape)
         summaries = self._summaries[self._utterance[rows[:, :, 0]]]
         summaries += _SUMMARY_NOISE * self._slice(self._noise, summaries.shape[1:])
         weights = self._weights[rows][..., None]

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from emaflow.arrays import Floats, Singles
-from emaflow.errors import ConfigError
+from emaflow.core.arrays import Floats, Singles
+from emaflow.core.errors import ConfigError
 from emaflow.features.level import RATE_HZ
 from emaflow.neural.ensemble import fit_scaler
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Singles
+from emaflow.core.arrays import Bools, Floats, Singles
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.neural.network import Layers, forward
 
 FRAMING = FEATURE_SETS["mfcc"]
-FOLD = 2  # frames that a network reads and writes at each step
+STACKED = 2  # frames that a network reads and writes at each step
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +66,17 @@ def fit_scaler(values: Singles, whitening: float = 1.0) -> Scaler:
 def mean_positions(members: Sequence[Layers], positions: Scaler, inputs: Inputs) -> Floats:
     """(frames, channels) in mm, averaged over the members and over the ways of pairing frames."""
     count = len(inputs.frames)
-    steps = (count + 2 * FOLD - 2) // FOLD
-    phases = np.arange(FOLD)
-    rows = np.arange(steps * FOLD).reshape(steps, 1, FOLD) - phases[:, None]
+    steps = (count + 2 * STACKED - 2) // STACKED
+    phases = np.arange(STACKED)
+    rows = np.arange(steps * STACKED).reshape(steps, 1, STACKED) - phases[:, None]
     signal = network_input(inputs.frames[rows.clip(0, count - 1)], inputs.summary)
     output = np.array([forward(layers, signal) for layers in members], np.float64).mean(axis=0)
-    tracks = [output[:, phase].reshape(steps * FOLD, -1)[phase : phase + count] for phase in phases]
+    tracks = [output[:, phase].reshape(steps * STACKED, -1)[phase : phase + count] for phase in phases]
     return np.mean(tracks, axis=0) * positions.scale + positions.centre
 
 
 def network_input(frames: Singles, summary: Singles) -> Singles:
-    """Join (steps, batch, FOLD, width) frames and their summaries into (steps, batch, inputs)."""
+    """Join (steps, batch, STACKED, width) frames and their summaries into (steps, batch, inputs)."""
     shape = frames.shape[:2]
     summaries = np.broadcast_to(summary, (*shape, summary.shape[-1]))
     return np.concatenate([frames.reshape(*shape, -1), summaries], axis=2)

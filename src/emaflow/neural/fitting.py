@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Bools, Floats, Singles
-from emaflow.neural.batches import Batches, Example, Restraint
-from emaflow.neural.ensemble import FOLD, Ensemble, Inputs, Scaler, fit_scaler, mean_positions
+from emaflow.core.arrays import Bools, Floats, Singles
+from emaflow.core.parallel import ordered_map
+from emaflow.neural.batches import Batches, Example, Regularisation
+from emaflow.neural.ensemble import STACKED, Ensemble, Inputs, Scaler, fit_scaler, mean_positions
 from emaflow.neural.network import Layers, Tape, backward, forward, random_layers
 from emaflow.neural.optimiser import Optimiser
-from emaflow.parallel import ordered_map
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ Rehearsal = Callable[[Callable[[Inputs], Floats], int], tuple[Floats, Bools]]
 
 
 @dataclass(frozen=True)
-class Budget:
+class Schedule:
     """How much to train.
 
     Attributes:
@@ -50,7 +50,7 @@ class Budget:
 
 
 def fit_ensemble(
-    examples: Sequence[Example], budget: Budget, base: Ensemble | None, rehearse: Rehearsal | None = None
+    examples: Sequence[Example], budget: Schedule, base: Ensemble | None, rehearse: Rehearsal | None = None
 ) -> Ensemble:
     """Train members that each leave out other sentences. With `base`, they start from its members."""
     trainer = _Trainer(examples, fit_scaler(np.vstack([example.positions for example in examples])), base)
@@ -62,7 +62,7 @@ def fit_ensemble(
 
     def member(number: int) -> tuple[Layers, list[tuple[Floats, Bools]]]:
         trained, held = _hold_out(examples, budget.held_share, number)
-        layers = trainer.train(trained, _restraint(difficulty), steps, number)
+        layers = trainer.train(trained, _regularisation(difficulty), steps, number)
         return layers, trainer.errors(layers, held, rehearse)
 
     members, errors = zip(*ordered_map(member, range(count), budget.threads), strict=True)
@@ -83,17 +83,19 @@ class _Trainer:
     def difficulty(self, steps: float) -> float:
         """From 0 to 1, by how much of the movement a briefly trained network misses in new sentences."""
         trained, held = _hold_out(self.examples, _PILOT_SHARE, 0)
-        pilot = self.train(trained, _restraint(_PILOT_DIFFICULTY), steps, 0)
+        pilot = self.train(trained, _regularisation(_PILOT_DIFFICULTY), steps, 0)
         errors = np.vstack([error for error, _ in self.errors(pilot, held, None)])
         missed = np.sqrt((errors**2).mean(axis=0)).sum() / self.positions.scale.sum()
         log.debug("The pilot network misses %.3f of the movement", missed)
         return float(np.interp(missed, (_EASY, _HARD), (0, 1)))
 
-    def train(self, numbers: Sequence[int], restraint: Restraint, steps: float, seed: int) -> Layers:
+    def train(
+        self, numbers: Sequence[int], regularisation: Regularisation, steps: float, seed: int
+    ) -> Layers:
         rng = np.random.default_rng(seed)
         layers = self._start(seed, rng)
-        batches = Batches([self.examples[number] for number in numbers], self.positions, restraint, rng)
-        optimiser = Optimiser(layers, restraint.decay)
+        batches = Batches([self.examples[number] for number in numbers], self.positions, regularisation, rng)
+        optimiser = Optimiser(layers, regularisation.decay)
         count = int(np.ceil(steps))
         for step in range(count):
             signal, targets, weights = batches.draw()
@@ -121,13 +123,13 @@ class _Trainer:
         if self.base:
             return deepcopy(self.base.members[number % len(self.base.members)])
         inputs = self.examples[0].inputs
-        width, outputs = inputs.frames.shape[1], FOLD * len(self.positions.scale)
+        width, outputs = inputs.frames.shape[1], STACKED * len(self.positions.scale)
         taps = 1 if width > _WIDE_INPUT else 3
-        return random_layers(FOLD * width + len(inputs.summary), _WIDTH, outputs, taps, rng)
+        return random_layers(STACKED * width + len(inputs.summary), _WIDTH, outputs, taps, rng)
 
 
-def _restraint(difficulty: float) -> Restraint:
-    return Restraint(
+def _regularisation(difficulty: float) -> Regularisation:
+    return Regularisation(
         dropout=0.2 * difficulty,
         decay=0.15 + 0.75 * difficulty,
         noise=0.08 + 0.12 * difficulty,

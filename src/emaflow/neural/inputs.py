@@ -6,26 +6,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints, Singles
+from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.transcript import Transcript
 from emaflow.features.extract import acoustic_features
-from emaflow.model.trees import CENTRE
+from emaflow.neural.duration_model import PhoneDurationModel, duration_features, hedged
 from emaflow.neural.ensemble import FRAMING, Inputs
 from emaflow.neural.oracle import phone_boundaries, with_states
-from emaflow.neural.pacing import Pacing, hedged, pacing_features
 from emaflow.neural.phones import phone_inputs
 from emaflow.text.inventory import Inventory
-from emaflow.transcript import Transcript
+from emaflow.text.quinphones import CENTRE
 
 if TYPE_CHECKING:
-    from emaflow.timing.timer import PhoneTimer
+    from emaflow.alignment.aligner import ForcedAligner
 
 
-def heard_times(timer: "PhoneTimer", transcript: Transcript, samples: Floats) -> Transcript | None:
+def heard_times(aligner: "ForcedAligner", transcript: Transcript, samples: Floats) -> Transcript | None:
     """The phones timed by the recording; None if it is too short for them."""
-    from emaflow.timing.timer import Example  # numba is slow to import
+    from emaflow.alignment.aligner import AlignerInput  # numba is slow to import
 
     mfcc = acoustic_features(samples, "mfcc")["mfcc"]
-    timing = timer.align(Example(mfcc, transcript))
+    timing = aligner.align(AlignerInput(mfcc, transcript))
     return None if timing is None else replace(transcript, boundaries=timing.boundaries)
 
 
@@ -50,15 +50,15 @@ def natural_inputs(
 def speak(
     predict: Callable[[Inputs], Floats],
     vectors: dict[str, Singles],
-    pacing: Pacing,
+    duration_model: PhoneDurationModel,
     inventory: Inventory,
     transcript: Transcript,
     duration_s: float | None,
     rate: float = 1.0,
 ) -> tuple[Floats, Inputs, Transcript]:
     """From untimed phones: the positions, and the inputs and the timed phones behind them."""
-    features = pacing_features(vectors, inventory, transcript)
-    boundaries, uncertainty = pacing.times(features, transcript, duration_s, rate)
+    features = duration_features(vectors, inventory, transcript)
+    boundaries, uncertainty = duration_model.times(features, transcript, duration_s, rate)
     timed = replace(transcript, boundaries=boundaries)
     inputs = phone_inputs(vectors, inventory, timed, FRAMING.frames(boundaries[-1]))
     return hedged(predict(inputs), boundaries, uncertainty), inputs, timed

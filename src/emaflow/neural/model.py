@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from emaflow.arrays import Floats, Singles
+from emaflow.core.arrays import Floats, Singles
+from emaflow.neural.acoustics import AcousticNormaliser
+from emaflow.neural.duration_model import PhoneDurationModel
 from emaflow.neural.ensemble import Ensemble
-from emaflow.neural.hearing import Hearing
-from emaflow.neural.pacing import Pacing
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +25,14 @@ class NeuralModel:
     """The networks, and what turns a query into their input.
 
     Attributes:
-        hearing: Set if the model listens.
+        normaliser: Set if the model listens.
         phones: Each phone's vector, if the model reads.
-        pacing, oracle: Set if it only reads.
+        duration_model, oracle: Set if it only reads.
     """
 
     channels: tuple[str, ...]
     ensemble: Ensemble
-    hearing: Hearing | None = None
+    normaliser: AcousticNormaliser | None = None
     phones: dict[str, Singles] | None = None
-    pacing: Pacing | None = None
+    duration_model: PhoneDurationModel | None = None
     oracle: Oracle | None = None

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from emaflow.arrays import Singles
+from emaflow.core.arrays import Singles
 
 _DILATIONS = (1, 1, 2, 4, 1)
 _GATE_SLOPE = 1.7

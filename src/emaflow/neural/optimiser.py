@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emaflow.arrays import Singles
+from emaflow.core.arrays import Singles
 from emaflow.neural.network import Layers, parameters
 
 _MOMENTUM, _SQUARES_MOMENTUM = 0.9, 0.99

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints, Singles
-from emaflow.engines.interface import Utterance
+from emaflow.core.arrays import Floats, Ints, Singles
 from emaflow.features.streams import EMA, FEATURE_SETS, Stream
-from emaflow.model.hmms import Gaussians, Hmms, Units
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.hmm.model.hmms import Gaussians, Hmms, Units
 from emaflow.neural.ensemble import Inputs
 from emaflow.neural.phones import locate
 
@@ -35,7 +35,7 @@ def fit_targets(utterances: Sequence[Utterance], units: int) -> tuple[Floats, li
 
 def closest_paths(targets: Floats, utterances: Sequence[Utterance]) -> list[Ints | None]:
     """With one variance for all and no preference for any duration, Viterbi minimises the squared error."""
-    from emaflow.engines.builtin.engine import BuiltinEngine  # numba is slow to import
+    from emaflow.hmm.engines.builtin.engine import BuiltinEngine  # numba is slow to import
 
     units, _, channels = targets.shape
     means = targets.reshape(-1, channels)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints, Singles
-from emaflow.model.trees import CENTRE, LEFT, RIGHT
+from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.transcript import Transcript
 from emaflow.neural.ensemble import FRAMING, Inputs
 from emaflow.text.inventory import Inventory
-from emaflow.transcript import Transcript
+from emaflow.text.quinphones import CENTRE, LEFT, RIGHT
 
 _WIDTH, _BROAD = 24, 12  # of a phone's vector, and of the part that also describes neighbours
 _SIZE = 0.3  # beside the cepstra

@@ -5,36 +5,36 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints
-from emaflow.engines.interface import Utterance
+from emaflow.core.arrays import Floats, Ints
+from emaflow.core.prediction import Prediction
+from emaflow.core.query import Query
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.level import RATE_HZ
 from emaflow.features.streams import EMA
-from emaflow.generate.query import Query
-from emaflow.model.trees import CENTRE
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.neural.acoustics import AcousticNormaliser, analyse
 from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
-from emaflow.neural.hearing import Hearing, analyse
 from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.oracle import STATE_FRAMING, closest_paths, phone_boundaries
 from emaflow.neural.phones import phone_inputs
-from emaflow.results import Prediction
 from emaflow.text.inventory import Inventory
-from emaflow.track import Track
-from emaflow.transcript import Transcript
+from emaflow.text.quinphones import CENTRE
 
 if TYPE_CHECKING:
-    from emaflow.timing.timer import PhoneTimer
+    from emaflow.alignment.aligner import ForcedAligner
 
 
 def predict_neural(
-    model: NeuralModel, query: Query, inventory: Inventory | None, timer: "PhoneTimer | None"
+    model: NeuralModel, query: Query, inventory: Inventory | None, aligner: "ForcedAligner | None"
 ) -> Prediction:
     """A track at 100 Hz with its 90% intervals. Only a model that reads needs the inventory."""
-    if model.hearing:
-        return _from_audio(model, model.hearing, query, inventory, timer)
+    if model.normaliser:
+        return _from_audio(model, model.normaliser, query, inventory, aligner)
     transcript = query.transcript
-    assert model.phones and model.pacing and model.oracle and inventory and transcript
+    assert model.phones and model.duration_model and model.oracle and inventory and transcript
     if query.state_durations is not None:
         timed = replace(transcript, boundaries=phone_boundaries(query.state_durations))
         frames = FRAMING.frames(query.duration_s or query.state_durations.sum() * STATE_FRAMING.frame_s)
@@ -48,7 +48,7 @@ def predict_neural(
     spoken = speak(
         model.ensemble.predict,
         model.phones,
-        model.pacing,
+        model.duration_model,
         inventory,
         transcript,
         query.duration_s,
@@ -71,19 +71,19 @@ def natural_durations(
 
 def _from_audio(
     model: NeuralModel,
-    hearing: Hearing,
+    normaliser: AcousticNormaliser,
     query: Query,
     inventory: Inventory | None,
-    timer: "PhoneTimer | None",
+    aligner: "ForcedAligner | None",
 ) -> Prediction:
     assert query.samples is not None
     duration_s = query.duration_s or len(query.samples) / RATE_HZ
     frames = FRAMING.frames(duration_s)
-    inputs = hearing.inputs(analyse(query.samples, hearing.encoder), frames)
+    inputs = normaliser.inputs(analyse(query.samples, normaliser.encoder), frames)
     if not model.phones:
         return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)
-    assert inventory and timer and query.transcript
-    found = heard_times(timer, query.transcript, query.samples)
+    assert inventory and aligner and query.transcript
+    found = heard_times(aligner, query.transcript, query.samples)
     timed = found or replace(
         query.transcript, boundaries=np.linspace(0, duration_s, len(query.transcript.phones) + 1)
     )

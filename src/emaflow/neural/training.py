@@ -3,47 +3,47 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from emaflow.arrays import Bools, Floats, Singles
-from emaflow.conditions import Condition
+from emaflow.alignment.aligner import ForcedAligner
+from emaflow.core.arrays import Bools, Floats, Singles
+from emaflow.core.conditions import NetworkCondition
+from emaflow.core.errors import ConfigError, InputError
+from emaflow.core.parallel import ordered_map
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Recording
-from emaflow.engines.interface import Utterance
-from emaflow.errors import ConfigError, InputError
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.level import RATE_HZ
 from emaflow.features.streams import EMA
-from emaflow.model.trees import CENTRE
+from emaflow.hmm.engines.interface import Utterance
+from emaflow.neural.acoustics import AcousticFeatures, analyse, fit_normaliser
 from emaflow.neural.batches import Example
+from emaflow.neural.duration_model import duration_features, fit_duration_model
 from emaflow.neural.ensemble import FRAMING, Inputs
-from emaflow.neural.fitting import Budget, fit_ensemble
-from emaflow.neural.hearing import Sound, analyse, fit_hearing
+from emaflow.neural.fitting import Schedule, fit_ensemble
 from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
 from emaflow.neural.model import NeuralModel, Oracle
 from emaflow.neural.oracle import STATE_FRAMING, STATES, fit_targets
-from emaflow.neural.pacing import fit_pacing, pacing_features
 from emaflow.neural.phones import phone_inputs, phone_vectors
-from emaflow.parallel import ordered_map
 from emaflow.text.inventory import Inventory
-from emaflow.timing.timer import PhoneTimer
-from emaflow.track import Track
-from emaflow.transcript import Transcript
+from emaflow.text.quinphones import CENTRE
 
-_LISTENING = Budget(steps=1300, members=(2, 5), held_share=1 / 14)
-_READING = Budget(steps=350, members=(2, 4), held_share=1 / 8)
-_ORACLE = Budget(steps=250, members=(1, 3), held_share=1 / 14)
+_LISTENING = Schedule(steps=1300, members=(2, 5), held_share=1 / 14)
+_READING = Schedule(steps=350, members=(2, 4), held_share=1 / 8)
+_ORACLE = Schedule(steps=250, members=(1, 3), held_share=1 / 14)
 
 
 def train_neural(
-    condition: Condition,
+    condition: NetworkCondition,
     recordings: Sequence[Recording],
     inventory: Inventory | None,
-    timer: PhoneTimer | None,
+    aligner: ForcedAligner | None,
     base: NeuralModel | None,
     threads: int,
 ) -> NeuralModel:
     """Train on cleaned recordings, whose transcripts are timed. The result does not depend on `threads`.
 
     Args:
-        inventory, timer: May be None, like the transcripts, if the input is audio alone.
+        inventory, aligner: May be None, like the transcripts, if the input is audio alone.
         base: Another speaker's model to start from.
     """
     job = _Job(condition, recordings, base, threads)
@@ -53,13 +53,15 @@ def train_neural(
         return _train_listener(job, None, None)
     assert inventory is not None
     return (
-        _train_listener(job, inventory, timer) if condition.input == "both" else _train_reader(job, inventory)
+        _train_listener(job, inventory, aligner)
+        if condition.input == "both"
+        else _train_reader(job, inventory)
     )
 
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    condition: Condition
+    condition: NetworkCondition
     recordings: Sequence[Recording]
     base: NeuralModel | None
     threads: int
@@ -70,7 +72,7 @@ class _Job:
         own = _track(self.recordings[0]).channels
         return self.base.channels if self.base and set(self.base.channels) == set(own) else own
 
-    def budget(self, usual: Budget) -> Budget:
+    def budget(self, usual: Schedule) -> Schedule:
         return replace(usual, effort=self.condition.training.network_effort, threads=self.threads)
 
     def positions(self, recording: Recording, frames: int, feature_set: str) -> Singles:
@@ -82,35 +84,35 @@ class _Job:
         return Example(inputs, self.positions(recording, len(inputs.frames), "mfcc"), recording.sentence)
 
 
-def _train_listener(job: _Job, inventory: Inventory | None, timer: PhoneTimer | None) -> NeuralModel:
+def _train_listener(job: _Job, inventory: Inventory | None, aligner: ForcedAligner | None) -> NeuralModel:
     base, encoder = job.base, job.condition.encoder
     vectors = phone_vectors(inventory, base.phones if base else None) if inventory else None
 
-    def listen(recording: Recording) -> tuple[Sound, Inputs | None]:
+    def listen(recording: Recording) -> tuple[AcousticFeatures, Inputs | None]:
         samples = recording.samples()
-        if not (vectors and inventory and timer):
+        if not (vectors and inventory and aligner):
             return analyse(samples, encoder), None
         # Even where labels give the times, the networks learn from such times as they will be given.
         labelled = samples[: round(recording.duration_s * RATE_HZ)]
-        timed = heard_times(timer, _transcript(recording), labelled) or _transcript(recording)
+        timed = heard_times(aligner, _transcript(recording), labelled) or _transcript(recording)
         return analyse(samples, encoder), phone_inputs(vectors, inventory, timed, _frames(recording))
 
     heard = list(ordered_map(listen, job.recordings, job.threads))
-    hearing = fit_hearing([sound for sound, _ in heard], encoder, base.hearing if base else None)
+    normaliser = fit_normaliser([sound for sound, _ in heard], encoder, base.normaliser if base else None)
     examples = []
     for recording, (sound, phones) in zip(job.recordings, heard, strict=True):
-        inputs = hearing.inputs(sound, _frames(recording))
+        inputs = normaliser.inputs(sound, _frames(recording))
         examples.append(job.example(recording, joined(inputs, phones) if phones else inputs))
     ensemble = fit_ensemble(examples, job.budget(_LISTENING), base.ensemble if base else None)
-    return NeuralModel(job.channels, ensemble, hearing, vectors)
+    return NeuralModel(job.channels, ensemble, normaliser, vectors)
 
 
 def _train_reader(job: _Job, inventory: Inventory) -> NeuralModel:
     base, recordings = job.base, job.recordings
     vectors = phone_vectors(inventory, base.phones if base else None)
     timed = [_transcript(recording) for recording in recordings]
-    features = [pacing_features(vectors, inventory, transcript) for transcript in timed]
-    pacing = fit_pacing(features, timed, [recording.sentence for recording in recordings])
+    features = [duration_features(vectors, inventory, transcript) for transcript in timed]
+    duration_model = fit_duration_model(features, timed, [recording.sentence for recording in recordings])
     examples = [
         job.example(recording, phone_inputs(vectors, inventory, transcript, _frames(recording)))
         for recording, transcript in zip(recordings, timed, strict=True)
@@ -118,11 +120,13 @@ def _train_reader(job: _Job, inventory: Inventory) -> NeuralModel:
 
     def rehearse(predict: Callable[[Inputs], Floats], number: int) -> tuple[Floats, Bools]:
         duration_s = recordings[number].duration_s
-        positions, inputs, _ = speak(predict, vectors, pacing, inventory, timed[number], duration_s)
+        positions, inputs, _ = speak(predict, vectors, duration_model, inventory, timed[number], duration_s)
         return positions, inputs.speech
 
     ensemble = fit_ensemble(examples, job.budget(_READING), base.ensemble if base else None, rehearse)
-    return NeuralModel(job.channels, ensemble, None, vectors, pacing, _train_oracle(job, inventory, vectors))
+    return NeuralModel(
+        job.channels, ensemble, None, vectors, duration_model, _train_oracle(job, inventory, vectors)
+    )
 
 
 def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) -> Oracle:
@@ -152,9 +156,9 @@ def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) 
     return Oracle(targets, fit_ensemble(examples, job.budget(_ORACLE), base))
 
 
-def _check_base(condition: Condition, base: NeuralModel, channels: tuple[str, ...]) -> None:
-    base_input = "text" if not base.hearing else "both" if base.phones else "audio"
-    encoder = base.hearing.encoder if base.hearing else None
+def _check_base(condition: NetworkCondition, base: NeuralModel, channels: tuple[str, ...]) -> None:
+    base_input = "text" if not base.normaliser else "both" if base.phones else "audio"
+    encoder = base.normaliser.encoder if base.normaliser else None
     if base_input != condition.input:
         fault = f"its input is {base_input}, not {condition.input}"
     elif base.channels != channels:

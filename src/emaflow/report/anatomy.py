@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Floats
-from emaflow.evaluate.sensors import sensor_columns
-from emaflow.track import Track
+from emaflow.core.arrays import Floats
+from emaflow.core.channels import sensor_columns
+from emaflow.core.track import Track
 
 # Matched against the whole name in lower case, without separators. The tongue's are from front to back.
 TONGUE = (

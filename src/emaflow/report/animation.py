@@ -6,9 +6,9 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from emaflow.arrays import Floats
-from emaflow.errors import InputError
-from emaflow.files import atomic
+from emaflow.core.arrays import Floats
+from emaflow.core.errors import InputError
+from emaflow.core.files import atomic
 from emaflow.report.palette import GREY, INK
 from emaflow.report.scene import Layer, Scene
 

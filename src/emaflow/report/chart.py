@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from emaflow.arrays import Floats
-from emaflow.files import atomic
+from emaflow.core.arrays import Floats
+from emaflow.core.files import atomic
 from emaflow.report.palette import GREY
 
 WIDTH_IN = 6.7  # two columns of a journal page

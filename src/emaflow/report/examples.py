@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import utterance_rows
 from emaflow.evaluate.rows import Row
 from emaflow.report.lineup import Lineup, Trials, labelled
@@ -12,7 +13,6 @@ from emaflow.report.palette import INK
 from emaflow.report.scene import build_scene
 from emaflow.report.table import cell
 from emaflow.report.viewer import scene_data
-from emaflow.transcript import Transcript
 
 MEASURED = "measured EMA"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import learning_curves, mean_rmse
-from emaflow.evaluate.trials import Trial
+from emaflow.evaluate.utterances import Trial
 from emaflow.report.palette import INPUTS, ORANGE, SKY
 
 Trials = Mapping[Scores, Mapping[str, Trial]]  # of each featured condition, by id
@@ -50,7 +50,15 @@ class Lineup:
         groups: dict[object, list[Scores]] = defaultdict(list)
         for scores in self.shown:
             condition = scores.condition
-            task = (condition.input, condition.features, condition.caveats, condition.inheritance)
+            task = (
+                condition.input,
+                condition.caveats,
+                *(
+                    (condition.features, condition.inheritance)
+                    if condition.method == "hmm"
+                    else ("lsf", True)
+                ),
+            )
             groups[task, scores.utterances].append(scores)
         return [group for group in groups.values() if 1 < len(group) < len(self.shown)]
 

@@ -9,17 +9,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Ellipse
 from scipy.cluster.hierarchy import dendrogram
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import channel_rows, ellipse_rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
-from emaflow.evaluate.trials import Trial
+from emaflow.evaluate.utterances import Trial
 from emaflow.report.anatomy import Anatomy
 from emaflow.report.chart import WIDTH_IN, Chart, add_legend, new_figure
 from emaflow.report.lineup import Lineup, Trials, labelled
 from emaflow.report.palette import GREY, INK
 from emaflow.report.table import cell
-from emaflow.transcript import Transcript
 
 MOST_POINTS = 8000
 LONGEST_TRAJECTORY_S = 3.0

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.track import Track
 from emaflow.report.anatomy import Anatomy
 from emaflow.report.palette import BONE, FLESH
-from emaflow.track import Track
 
 STEPS = 8
 LIP_REACH_MM = 8.0

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import matplotlib.style
 
+from emaflow.core.files import write_text
+from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus, Finding
 from emaflow.evaluate.breakdowns import problem_rows
 from emaflow.evaluate.records import Scores
-from emaflow.evaluate.trials import collect_trials
-from emaflow.files import write_text
+from emaflow.evaluate.results import FoldResult
+from emaflow.evaluate.utterances import collect_trials
 from emaflow.report import score_tables
 from emaflow.report.chart import FORMATS, STYLE, Chart
 from emaflow.report.examples import make_examples
@@ -21,8 +23,6 @@ from emaflow.report.markup import render
 from emaflow.report.sections import Block, build_sections
 from emaflow.report.table import Strong, Table
 from emaflow.report.verdict import cautions, verdict
-from emaflow.results import FoldResult
-from emaflow.transcript import Transcript
 
 WRITTEN = Path("figures", ".written.json")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from emaflow.conditions import Condition
+from emaflow.core.conditions import Condition
 from emaflow.evaluate import breakdowns, rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
@@ -133,7 +133,9 @@ def _by_scheme(
 ) -> Table:
     """A column for each context scheme, and a row for each way of testing."""
     cells: dict[tuple[str, str], str] = {}
-    for scores in (scores for scores in run if scores.condition.features == "mfcc"):
+    for scores in (
+        scores for scores in run if scores.condition.method == "hmm" and scores.condition.features == "mfcc"
+    ):
         key = _test_of(scores.condition), scores.condition.context
         for values in measures(scores):
             cells[(f"{key[0]}: {scores.name}", key[1]) if key in cells else key] = " / ".join(values)

@@ -6,13 +6,13 @@ from itertools import cycle
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.formats.audio import SPEECH_RATE_HZ
 from emaflow.report.anatomy import Anatomy, find_anatomy
 from emaflow.report.outlines import Outline, draw_outlines
 from emaflow.report.palette import INK, SERIES
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 AMPLE_RATE_HZ = 200
 MARGIN_MM = 5.0

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from emaflow.arrays import Floats
+from emaflow.core.arrays import Floats
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.evaluate.records import Scores
 from emaflow.report import error_charts, movement_charts, paper_tables, score_tables
 from emaflow.report.anatomy import find_anatomy
@@ -13,8 +15,6 @@ from emaflow.report.critical import critical_chart, critical_table, find_critica
 from emaflow.report.examples import choose_utterances
 from emaflow.report.lineup import Lineup, Trials
 from emaflow.report.table import Table
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 Block = Chart | Table
 
@@ -34,7 +34,11 @@ def build_sections(
     classed = next(
         (scores for scores in lineup.ranked + lineup.unranked if scores.model.context_classes), None
     )
-    on_lsfs = [scores for scores in lineup.shown if scores.condition.features == "lsf"]
+    on_lsfs = [
+        scores
+        for scores in lineup.shown
+        if scores.condition.method != "hmm" or scores.condition.features == "lsf"
+    ]
     sections: dict[str, list[Block | None]] = {
         "Ranking": [error_charts.ranking(lineup), score_tables.ranking(lineup)],
         "Where it fails": [

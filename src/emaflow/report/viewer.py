@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from emaflow.arrays import Floats
-from emaflow.errors import InputError
-from emaflow.files import write_text
+from emaflow.core.arrays import Floats
+from emaflow.core.errors import InputError
+from emaflow.core.files import write_text
+from emaflow.core.track import Track
+from emaflow.core.transcript import Transcript
 from emaflow.formats.audio import SPEECH_RATE_HZ
 from emaflow.report.markup import render
 from emaflow.report.scene import Layer, Scene, build_scene
-from emaflow.track import Track
-from emaflow.transcript import Transcript
 
 LONGEST_S = {".html": 1200, ".htm": 1200, ".gif": 30}
 

@@ -6,8 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from emaflow.arrays import Ints
-from emaflow.transcript import ABSENT, SILENCES
+from emaflow.core.arrays import Ints
+from emaflow.core.transcript import ABSENT, SILENCES
 
 # In the order of the label. The syllable's vowel, which labels also carry, is not in Table 1.
 LINGUISTIC_FIELDS = (

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 
-from emaflow.errors import EngineError
+from emaflow.core.errors import EngineError
 from emaflow.text.contexts import TONES
 from emaflow.text.prosody import part_of_speech
 from emaflow.text.words import Syllable, Token, Word

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from emaflow.errors import ConfigError, InputError, suggest
+from emaflow.core.errors import ConfigError, InputError, suggest
+from emaflow.core.transcript import SILENCES
 from emaflow.text.english.choice import choose
 from emaflow.text.english.dictionary import CONSONANTS, VOWELS, is_arpabet, syllabify
 from emaflow.text.english.guess import guess, with_clitic
@@ -17,7 +18,6 @@ from emaflow.text.prosody import intone
 from emaflow.text.sentence import Sentence
 from emaflow.text.tokens import known_parts, split_text, with_mark
 from emaflow.text.words import Pronunciation, Token, Word, plain
-from emaflow.transcript import SILENCES
 
 MAX_CHARACTERS = 10_000
 MAX_LETTERS = 50

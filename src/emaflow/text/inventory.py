@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emaflow.arrays import Floats, Ints
-from emaflow.errors import InputError
-from emaflow.model.trees import QUINPHONE
+from emaflow.core.arrays import Floats, Ints
+from emaflow.core.errors import InputError
+from emaflow.core.transcript import ABSENT, SILENCES, Transcript
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.phonesets import PhoneSet, phone_set_for
-from emaflow.transcript import ABSENT, SILENCES, Transcript
+from emaflow.text.quinphones import QUINPHONE
 
 if TYPE_CHECKING:
     from emaflow.text.frontend import FrontEnd

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from emaflow.core.transcript import SILENCES
 from emaflow.formats.reading import FileError, read_text
 from emaflow.text.phonesets import phone_set_for
 from emaflow.text.words import Pronunciation, Syllable, fold, syllable_spans
-from emaflow.transcript import SILENCES
 
 STRESS_MARKS = "ˈˌ"
 SYLLABLE_MARK = "."

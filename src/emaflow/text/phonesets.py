@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from emaflow.errors import ConfigError, suggest
-from emaflow.resources import CONFIG
-from emaflow.transcript import SILENCES
+from emaflow.core.errors import ConfigError, suggest
+from emaflow.core.resources import CONFIG
+from emaflow.core.transcript import SILENCES
 
 FOLDER = CONFIG / "phonesets"
 ENDING = "ends-"

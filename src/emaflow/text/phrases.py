@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from emaflow.core.transcript import ABSENT
 from emaflow.text.contexts import PARTS_OF_SPEECH, TONES
 from emaflow.text.prosody import accents
 from emaflow.text.words import Word
-from emaflow.transcript import ABSENT
 
 Row = tuple[int, ...]
 

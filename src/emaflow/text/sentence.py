@@ -6,9 +6,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from emaflow.core.transcript import Transcript
 from emaflow.text.phrases import phrase_contexts
 from emaflow.text.words import Word
-from emaflow.transcript import Transcript
 
 PAUSE = "pau"
 

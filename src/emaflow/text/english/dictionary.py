@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from emaflow.errors import EngineError
+from emaflow.core.errors import EngineError
 from emaflow.text.words import Pronunciation, Syllable, syllable_spans
 
 Arpabet = tuple[str, ...]

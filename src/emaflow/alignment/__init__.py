@@ -1,0 +1,1 @@
+"""Forced alignment: times for untimed phones."""

@@ -1,0 +1,1 @@
+"""The command line. Each command is imported only when it runs."""

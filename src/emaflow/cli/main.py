@@ -1,0 +1,28 @@
+"""The command line. It imports nothing heavy until a command runs."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from emaflow.cli.parser import make_parser
+from emaflow.core.errors import EmaflowError
+from emaflow.core.process import tune_process
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = make_parser()
+    options, passed_on = parser.parse_known_args(arguments)
+    if passed_on and options.module != "run":
+        parser.error(f"unrecognized arguments: {' '.join(passed_on)}")
+    options.passed_on = passed_on
+    tune_process()
+    logger = logging.getLogger("emaflow")
+    logger.handlers = [logging.StreamHandler()]
+    try:
+        return int(import_module(f"emaflow.cli.{options.module}").main(options) or 0)
+    except EmaflowError as error:
+        print(f"emaflow: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

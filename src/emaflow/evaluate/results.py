@@ -1,0 +1,45 @@
+"""What a test of one condition on one fold hands to evaluation."""
+
+from dataclasses import dataclass, field
+
+from emaflow.core.arrays import Floats
+from emaflow.core.conditions import Condition
+from emaflow.core.prediction import Prediction
+from emaflow.core.transcript import Transcript
+from emaflow.corpus.records import Fold
+from emaflow.hmm.train.context_classes import Dendrogram
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """One condition's predictions for the test side of one fold, and facts about its model.
+
+    Attributes:
+        training_mean: (channels,), in mm.
+        natural: By id, the alignment of the measured EMA by this model (Ling's Table 2); for analysis only.
+        leaves: Gaussians per stream; empty for a model without HMMs.
+        models: The phones or allophones seen in training.
+        unaligned_training: Training recordings for which no path was found.
+        substitutes: For each test phone that training lacked, what took its place.
+        at_minimum: The share of training phones at the least length that the HMMs allow.
+        caveats: Ways in which the test set reached the model, beyond those that its settings show.
+        without_oracle: Test recordings for which an oracle found no natural durations, and predicted them.
+        degraded: By kind of simulated recording, "clean" first, the predictions for a few test recordings.
+    """
+
+    condition: Condition
+    engine: str
+    fold: Fold
+    predictions: dict[str, Prediction]
+    training_mean: Floats
+    natural: dict[str, Transcript]
+    leaves: dict[str, int]
+    models: int
+    unaligned_training: tuple[str, ...]
+    substitutes: dict[str, str]
+    at_minimum: float
+    context_classes: tuple[tuple[str, ...], ...] = ()
+    dendrograms: tuple[Dendrogram, ...] = ()
+    caveats: tuple[str, ...] = ()
+    without_oracle: tuple[str, ...] = ()
+    degraded: dict[str, dict[str, Prediction]] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""From a corpus and a condition to a model, predictions and scores, in memory."""

@@ -1,0 +1,1 @@
+"""The papers' HMM systems, and the two engines that train them."""

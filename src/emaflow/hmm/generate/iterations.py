@@ -1,0 +1,59 @@
+"""Generation and realignment in turn (Ling 2010, eqs. 26 and 27)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.query import Recognition
+from emaflow.features.deltas import observations
+from emaflow.features.streams import EMA
+from emaflow.hmm.engines.choice import engine_for
+from emaflow.hmm.engines.interface import Engine, Utterance
+from emaflow.hmm.model.hmms import Hmms, Units
+from emaflow.hmm.model.mlpg import generate
+
+
+def rounds(
+    hmms: Hmms,
+    units: Units,
+    engine: Engine,
+    paths: Sequence[Recognition],
+    acoustics: Sequence[Mapping[str, Singles]],
+) -> Iterator[tuple[list[Floats], list[Ints]]]:
+    """Yield, round after round, each utterance's trajectory and the state durations that it came from.
+
+    An utterance whose acoustics are empty keeps its first durations.
+    """
+    engine, paths = engine_for(hmms, engine), list(paths)
+    listening = [number for number, heard in enumerate(acoustics) if heard]
+    while True:
+        tracks = _generate(hmms, units, engine, paths, acoustics)
+        yield tracks, [path.durations for path in paths]
+        utterances = [
+            Utterance(
+                str(number),
+                {**acoustics[number], EMA: tracks[number].astype(np.float32)},
+                paths[number].units,
+            )
+            for number in listening
+        ]
+        for number, durations in zip(listening, engine.align(hmms, units, utterances), strict=True):
+            if durations is not None:
+                paths[number] = Recognition(paths[number].units, durations)
+
+
+def _generate(
+    hmms: Hmms,
+    units: Units,
+    engine: Engine,
+    paths: Sequence[Recognition],
+    acoustics: Sequence[Mapping[str, Singles]],
+) -> list[Floats]:
+    if hmms.dependency is None:
+        return engine.generate(hmms, units, paths)
+    spectrum = [hmms.stream(hmms.dependency.stream)]
+    return [
+        generate(hmms, units, path, observations(heard, spectrum) if heard else None)
+        for path, heard in zip(paths, acoustics, strict=True)
+    ]

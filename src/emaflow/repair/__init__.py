@@ -1,0 +1,1 @@
+"""Filling in the sensors that a recording has lost."""

@@ -1,0 +1,1 @@
+"""A trained model of either kind, its file, and prediction from it."""

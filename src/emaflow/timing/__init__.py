@@ -1,1 +1,0 @@
-"""Phone times for untimed labels."""
