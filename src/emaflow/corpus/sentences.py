@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Mapping
+from typing import Any
 
 from emaflow.core.transcript import SILENCES
 from emaflow.corpus.pairing import id_part
@@ -21,7 +22,14 @@ def marks_of(recording: Recording, audio_digest: str, settings: CorpusSettings) 
     return [mark for mark in marks.items() if mark[1]]
 
 
-def sentences_of(marks: Mapping[str, list[Hashable]]) -> dict[str, str]:
+def sentences_of(recordings: Any, settings: CorpusSettings | None = None) -> dict[str, str]:
+    """Map each id to the first id among its repetitions and copies."""
+    if settings is None:
+        return _linked(recordings)
+    return _linked({r.id: marks_of(r, r.audio_digest, settings) for r in recordings})
+
+
+def _linked(marks: Mapping[str, list[Hashable]]) -> dict[str, str]:
     """Map each id to the first id that it is linked to by a chain of shared marks."""
     earlier = {name: name for name in marks}
 
