@@ -17,8 +17,8 @@ from emaflow.hmm.engines.choice import make_engine
 from emaflow.hmm.engines.interface import Engine
 from emaflow.hmm.model.tied import TiedHmms
 from emaflow.hmm.train import recipe
-from emaflow.hmm.train.clustering import grow, saplings
-from emaflow.hmm.train.data import Example, TrainingData
+from emaflow.hmm.train.clustering import grow, tree_statistics
+from emaflow.hmm.train.data import TrainingData, TrainingUtterance
 from emaflow.hmm.train.phone_loop import phone_loop
 from emaflow.hmm.train.specs import first_pass_spec, main_spec
 from emaflow.text.inventory import build_inventory
@@ -46,18 +46,20 @@ def _operations(scale: float, builtin: Engine) -> Iterator[tuple[str, Callable[[
     quin = main_spec(condition)
     start = recipe.start(quin.parent, None, data, builtin)
     units, sequences = start.bind(data.contexts)
-    utterances = data.utterances(sequences)
+    utterances = data.spoken_as(sequences)
     passes = quin.parent.initial_passes
     yield "initialise", lambda engine: engine.initialise(start.hmms, units, utterances, passes)
     yield "re-estimate monophones", lambda engine: engine.accumulate(start.hmms, units, utterances)
 
     mono = recipe.train(quin.parent, None, data, builtin).model
-    middle_states = saplings(mono, data, builtin, "quin", shared=False)[data.states // 2 :: data.states]
-    yield "cluster", lambda engine: [grow(sapling, engine, quin.trees) for sapling in middle_states]
+    middle_states = tree_statistics(mono, data, builtin, "quin", shared=False)[
+        data.states // 2 :: data.states
+    ]
+    yield "cluster", lambda engine: [grow(statistics, engine, quin.trees) for statistics in middle_states]
 
     tied = recipe.train(quin, mono, data, builtin).model
     contexts, sequences = tied.bind(data.contexts)
-    in_context = data.utterances(sequences)
+    in_context = data.spoken_as(sequences)
     yield "re-estimate quinphones", lambda engine: engine.accumulate(tied.hmms, contexts, in_context)
     yield "align", lambda engine: engine.align(tied.hmms, contexts, in_context)
 
@@ -71,7 +73,7 @@ def _sample(train: int, test: int) -> tuple[TrainingData, list]:
     spoken = list(generate(train + test))
     inventory = build_inventory([utterance.transcript for utterance in spoken[:train]], {})
     examples = [
-        Example(
+        TrainingUtterance(
             utterance.id,
             utterance.statics,
             inventory.encode(utterance.transcript),

@@ -8,7 +8,7 @@ from small_models import path_scorer, random_hmms, random_statics, transform_of,
 
 from emaflow.core.query import Recognition
 from emaflow.hmm.engines.builtin.engine import BuiltinEngine
-from emaflow.hmm.generate.iterations import rounds
+from emaflow.hmm.generate.iterations import iterate
 from emaflow.hmm.model.mlpg import generate, mlpg
 
 
@@ -70,7 +70,7 @@ def test_the_joint_probability_never_falls_between_generation_and_realignment(se
     hmms, units, path, statics = case(seed, 10, 8)
     heard = {name: statics[name] for name in ("lsf", "f0")}
     scores, scorer = [], None
-    for (track,), (durations,) in islice(rounds(hmms, units, BuiltinEngine(), [path], [heard]), 6):
+    for (track,), (durations,) in islice(iterate(hmms, units, BuiltinEngine(), [path], [heard]), 6):
         if scorer:
             scores.append(scorer(path.units, durations.ravel()))
         scorer = path_scorer(hmms, heard | {"ema": track}, drop_edge_deltas=True)

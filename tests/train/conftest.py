@@ -5,7 +5,7 @@ import pytest
 from small_models import EMA, SPECTRUM
 
 from emaflow.core.transcript import Transcript
-from emaflow.hmm.train.data import Example, TrainingData
+from emaflow.hmm.train.data import TrainingData, TrainingUtterance
 from emaflow.text.inventory import build_inventory
 
 SPEECH = ("a", "ɛ̃", "ø", "ə", "p", "t", "ʁ", "_")
@@ -26,7 +26,7 @@ def speaker(slopes):
         transcripts = [Transcript(("__", *rng.choice(SPEECH, 10).tolist(), "__")) for _ in range(utterances)]
         inventory = build_inventory(transcripts, {})
         targets, timbres = (rng.normal(0, 3, (len(slopes), 2, stream.order)) for stream in (EMA, SPECTRUM))
-        examples = []
+        utterances = []
         for number, transcript in enumerate(transcripts):
             contexts = inventory.encode(transcript)
             durations = rng.integers(4, 9, size=(len(contexts), 2))
@@ -38,9 +38,11 @@ def speaker(slopes):
                 + timbres[phone * (not one_slope), state * (not one_slope)]
             )
             statics = {"lsf": np.float32(y + rng.normal(0, 0.1, y.shape)), "ema": np.float32(x)}
-            examples.append(Example(str(number), statics, contexts, np.r_[0, durations.sum(axis=1).cumsum()]))
+            utterances.append(
+                TrainingUtterance(str(number), statics, contexts, np.r_[0, durations.sum(axis=1).cumsum()])
+            )
         streams = tuple(replace(stream, windows=windows) for stream in (SPECTRUM, EMA))
         midpoints = dict(zip(inventory.phones, targets.mean(axis=1), strict=True))
-        return TrainingData(streams, 2, inventory, midpoints, examples)
+        return TrainingData(streams, 2, inventory, midpoints, utterances)
 
     return speak

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from functools import reduce
+from operator import add
 
 import numpy as np
 import pytest
@@ -67,7 +69,7 @@ def test_the_likelihood_never_falls_between_passes(speaker, settings):
     model = recipe.start(replace(spec, initial_passes=0), trained(spec.parent, data), data, ENGINE)
     scores = []
     for _ in range(6):
-        statistics = recipe.expect(model, data, ENGINE)
+        statistics = recipe.accumulate(model, data, ENGINE)
         scores.append(statistics.log_likelihood / statistics.occupancy.sum())
         model = recipe.maximise(spec, model, statistics).model
     assert np.diff(scores).min() > -1e-5
@@ -91,7 +93,21 @@ def test_a_phone_of_no_known_class_takes_pooled_speech(speaker, context):
     contexts = data.inventory.encode(Transcript(("__", "?!", "__")))
     units, (sequence,) = model.bind([contexts])
     mean = model.hmms.gaussians["ema"].mean[units.leaves["ema"][sequence[1]], :2].mean(axis=0)
-    speech = np.vstack([e.statics["ema"][e.boundaries[1] : e.boundaries[-2]] for e in data.examples])
+    speech = np.vstack([e.statics["ema"][e.boundaries[1] : e.boundaries[-2]] for e in data.utterances])
     assert mean == pytest.approx(speech.mean(axis=0), abs=0.6)
     durations = train_durations(model, data, ENGINE, spec.trees).of(model, contexts)
     assert durations.mean == pytest.approx(np.full((3, 2), 6), abs=1.5)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"context": "ctx-r"}, {"context": "quin", "dependency": "global"}], ids=str
+)
+def test_more_shards_than_utterances_add_up_to_the_whole(speaker, settings):
+    data, spec = speaker(4), spec_for(**settings)
+    model = trained(spec, data)
+    shards = [replace(data, utterances=data.utterances[shard::6]) for shard in range(6)]
+    total = reduce(add, (recipe.accumulate(model, shard, ENGINE) for shard in shards))
+    whole = recipe.accumulate(model, data, ENGINE)
+    assert total.log_likelihood == pytest.approx(whole.log_likelihood)
+    assert total.moments["ema"].total == pytest.approx(whole.moments["ema"].total)
+    assert (total.cross is None) == (whole.cross is None)

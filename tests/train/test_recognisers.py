@@ -57,7 +57,9 @@ def test_the_phone_loop_expands_contexts_rightly_and_recognises(speaker, kind):
     model = trained(first_pass_spec(HmmCondition("", "audio", recogniser=kind), "quin"), data)
     loop = phone_loop(model, data.inventory, 20.0)
     assert_every_path_uses_its_contexts_models(loop, model, data.inventory)
-    (heard,) = BuiltinEngine().decode(loop.hmms, loop.units, loop.network, [data.examples[0].statics], 250.0)
+    (heard,) = BuiltinEngine().decode(
+        loop.hmms, loop.units, loop.network, [data.utterances[0].statics], 250.0
+    )
     # A doubled phone sounds much like a long one.
     found, spoken = loop.phone_of_unit[heard.units], data.contexts[0][:, 2]
     assert [phone for phone, _ in groupby(found)] == [phone for phone, _ in groupby(spoken)]

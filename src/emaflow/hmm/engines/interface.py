@@ -81,11 +81,11 @@ class Engine(Protocol):
         self,
         hmms: Hmms,
         units: Units,
-        network: DecodingGraph,
+        graph: DecodingGraph,
         statics: Sequence[Mapping[str, Singles]],
         beam: float,
     ) -> list[Recognition | None]:
-        """Find each recording's best path through the network; None where none survives the beam."""
+        """Find each recording's best path through the graph; None where none survives the beam."""
 
     def generate(self, hmms: Hmms, units: Units, paths: Sequence[Recognition]) -> list[Floats]:
         """Run MLPG on the EMA stream for the given state durations: (frames, channels) each."""

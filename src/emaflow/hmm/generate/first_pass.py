@@ -20,7 +20,7 @@ Acoustics = Mapping[str, Singles]
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class FirstPass:
     """Phones with their (phones, fields) contexts and (phones, states) durations in frames.
 
     Attributes:
@@ -45,7 +45,7 @@ def align(
     return engine.align(model.hmms.only(*statics[0]), units, utterances)
 
 
-def from_text(system: HmmSystem, condition: HmmCondition, inventory: Inventory, query: Query) -> Path:
+def from_text(system: HmmSystem, condition: HmmCondition, inventory: Inventory, query: Query) -> FirstPass:
     assert system.durations is not None and query.transcript is not None
     feature_set, transcript = FEATURE_SETS[condition.features], query.transcript
     contexts = inventory.encode(transcript)
@@ -64,7 +64,7 @@ def from_text(system: HmmSystem, condition: HmmCondition, inventory: Inventory, 
         durations = z_scored(expected, np.diff(feature_set.frame_boundaries(transcript.boundaries, frames)))
     else:
         durations = fit_total(expected, frames)
-    return Path(transcript, contexts, durations, frames)
+    return FirstPass(transcript, contexts, durations, frames)
 
 
 def from_text_and_audio(
@@ -73,7 +73,7 @@ def from_text_and_audio(
     engine: Engine,
     queries: Sequence[Query],
     acoustics: Sequence[Acoustics],
-) -> list[Path]:
+) -> list[FirstPass]:
     transcripts = [query.transcript for query in queries if query.transcript]
     contexts = [inventory.encode(transcript) for transcript in transcripts]
     found = zip(
@@ -86,7 +86,7 @@ def from_text_and_audio(
     return [
         _spread(transcript, context, frames, aligner.hmms.states)
         if durations is None
-        else Path(transcript, context, durations, frames)
+        else FirstPass(transcript, context, durations, frames)
         for transcript, context, durations, frames in found
     ]
 
@@ -95,19 +95,19 @@ def recognise(
     recogniser: Recogniser, engine: Engine, queries: Sequence[Query], beam: float
 ) -> list[Recognition | None]:
     """Decode the queries that lack a recognition, widening the beam for any that it leaves without a path."""
-    heard = [query.recognition for query in queries]
+    recognitions = [query.recognition for query in queries]
     for width in (beam, 4 * beam, np.inf):
-        if lost := [number for number, recognition in enumerate(heard) if recognition is None]:
+        if lost := [number for number, recognition in enumerate(recognitions) if recognition is None]:
             statics = [queries[number].acoustics for number in lost]
             found = engine.decode(recogniser.hmms, recogniser.units, recogniser.network, statics, width)
             for number, recognition in zip(lost, found, strict=True):
-                heard[number] = recognition
-    return heard
+                recognitions[number] = recognition
+    return recognitions
 
 
 def from_audio(
     recogniser: Recogniser, inventory: Inventory, engine: Engine, queries: Sequence[Query], beam: float
-) -> list[Path]:
+) -> list[FirstPass]:
     paths = []
     for recognition, query in zip(recognise(recogniser, engine, queries, beam), queries, strict=True):
         frames = _length(query.acoustics)
@@ -115,7 +115,7 @@ def from_audio(
         transcript = Transcript(tuple(inventory.phones[phone] for phone in phones))
         contexts = inventory.encode(transcript)
         paths.append(
-            Path(transcript, contexts, recognition.durations, frames)
+            FirstPass(transcript, contexts, recognition.durations, frames)
             if recognition
             else _spread(transcript, contexts, frames, recogniser.hmms.states)
         )
@@ -126,7 +126,7 @@ def _length(acoustics: Acoustics) -> int:
     return len(next(iter(acoustics.values())))
 
 
-def _spread(transcript: Transcript, contexts: Ints, frames: int, states: int) -> Path:
+def _spread(transcript: Transcript, contexts: Ints, frames: int, states: int) -> FirstPass:
     """Equal durations, for an utterance that has no path."""
     each = -(-frames // (len(contexts) * states))
-    return Path(transcript, contexts, np.full((len(contexts), states), each), frames, fits=False)
+    return FirstPass(transcript, contexts, np.full((len(contexts), states), each), frames, fits=False)

@@ -14,19 +14,19 @@ from emaflow.hmm.model.hmms import Hmms, Units
 from emaflow.hmm.model.mlpg import generate
 
 
-def rounds(
+def iterate(
     hmms: Hmms,
     units: Units,
     engine: Engine,
     paths: Sequence[Recognition],
     acoustics: Sequence[Mapping[str, Singles]],
 ) -> Iterator[tuple[list[Floats], list[Ints]]]:
-    """Yield, round after round, each utterance's trajectory and the state durations that it came from.
+    """Yield, for each iteration, every utterance's trajectory and the state durations that it came from.
 
     An utterance whose acoustics are empty keeps its first durations.
     """
     engine, paths = engine_for(hmms, engine), list(paths)
-    listening = [number for number, heard in enumerate(acoustics) if heard]
+    with_audio = [number for number, audio in enumerate(acoustics) if audio]
     while True:
         tracks = _generate(hmms, units, engine, paths, acoustics)
         yield tracks, [path.durations for path in paths]
@@ -36,9 +36,9 @@ def rounds(
                 {**acoustics[number], EMA: tracks[number].astype(np.float32)},
                 paths[number].units,
             )
-            for number in listening
+            for number in with_audio
         ]
-        for number, durations in zip(listening, engine.align(hmms, units, utterances), strict=True):
+        for number, durations in zip(with_audio, engine.align(hmms, units, utterances), strict=True):
             if durations is not None:
                 paths[number] = Recognition(paths[number].units, durations)
 
@@ -54,6 +54,6 @@ def _generate(
         return engine.generate(hmms, units, paths)
     spectrum = [hmms.stream(hmms.dependency.stream)]
     return [
-        generate(hmms, units, path, observations(heard, spectrum) if heard else None)
-        for path, heard in zip(paths, acoustics, strict=True)
+        generate(hmms, units, path, observations(audio, spectrum) if audio else None)
+        for path, audio in zip(paths, acoustics, strict=True)
     ]

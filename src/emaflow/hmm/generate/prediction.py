@@ -15,8 +15,8 @@ from emaflow.core.transcript import Transcript
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.hmm.engines.interface import Engine
 from emaflow.hmm.generate.durations import z_scored
-from emaflow.hmm.generate.first_pass import Acoustics, Path, from_audio, from_text, from_text_and_audio
-from emaflow.hmm.generate.iterations import rounds
+from emaflow.hmm.generate.first_pass import Acoustics, FirstPass, from_audio, from_text, from_text_and_audio
+from emaflow.hmm.generate.iterations import iterate
 from emaflow.hmm.model.system import HmmSystem
 from emaflow.text.inventory import Inventory
 
@@ -29,6 +29,8 @@ def predict_with_hmms(
     engine: Engine,
     queries: Sequence[Query],
 ) -> list[Prediction]:
+    if not queries:
+        return []
     frame_s = FEATURE_SETS[condition.features].frame_s
     paths = _first_paths(system, condition, inventory, engine, queries)
     units, sequences = system.model.bind([path.contexts for path in paths])
@@ -37,7 +39,7 @@ def predict_with_hmms(
         query.acoustics if path.fits else {} for query, path in zip(queries, paths, strict=True)
     ]
     count = 1 if condition.input == "text" else condition.rounds
-    history = list(islice(rounds(system.model.hmms, units, engine, first, acoustics), count))
+    history = list(islice(iterate(system.model.hmms, units, engine, first, acoustics), count))
     predictions = []
     for number, path in enumerate(paths):
         *earlier, last = (_resampled(tracks[number], path.frames) for tracks, _ in history)
@@ -60,7 +62,7 @@ def timed(transcript: Transcript, durations: Ints, frame_s: float) -> Transcript
 
 def _first_paths(
     system: HmmSystem, condition: HmmCondition, inventory: Inventory, engine: Engine, queries: Sequence[Query]
-) -> list[Path]:
+) -> list[FirstPass]:
     acoustics = [query.acoustics for query in queries]
     if system.recogniser:
         paths = from_audio(system.recogniser, inventory, engine, queries, condition.beam)

@@ -27,7 +27,7 @@ class DurationModel:
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """Acoustic HMMs, a network of their units, and the (units,) phone number of each."""
+    """Acoustic HMMs, a graph of their units, and the (units,) phone number of each."""
 
     hmms: Hmms
     units: Units

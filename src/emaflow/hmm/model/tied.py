@@ -67,6 +67,9 @@ class TiedHmms:
 
     def bind(self, contexts: Sequence[Ints]) -> tuple[Units, list[Ints]]:
         """The units of some utterances, and each utterance as a sequence of them."""
+        if not contexts:
+            none = np.zeros((0, self.hmms.states), np.int64)
+            return Units(dict.fromkeys(self.hmms.gaussians, none), none[:, 0]), []
         keys, sequences = distinct([self.keys(utterance) for utterance in contexts])
         return self.units(keys), sequences
 
@@ -75,13 +78,12 @@ class TiedHmms:
         return {name: len(pool.mean) - self.hmms.states for name, pool in self.hmms.gaussians.items()}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Unaligned:
-    """The ids of the utterances that had no path in a stage's last pass."""
+@dataclass(frozen=True, eq=False)
+class TrainedStage:
+    """The HMMs after a stage of training, and the ids of the utterances without a path in its last pass."""
 
+    model: TiedHmms
     unaligned: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Trained(Unaligned):
-    model: TiedHmms
+Trained = Unaligned = TrainedStage

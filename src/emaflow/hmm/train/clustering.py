@@ -43,14 +43,14 @@ def questions_about(contexts: Ints, context: str, inventory: Inventory) -> tuple
     return make_questions(inventory, contexts, visible_fields(context, contexts.shape[1]))
 
 
-def saplings(
+def tree_statistics(
     monophones: TiedHmms, data: TrainingData, engine: Engine, context: str, shared: bool
 ) -> list[TreeStatistics]:
     """Gather each context's statistics in one untied pass. Trees go by group, then by state."""
     hmms = monophones.hmms
     contexts, sequences = distinct([masked(utterance, context) for utterance in data.contexts])
     moments = engine.accumulate(
-        hmms, monophones.units(contexts), data.utterances(sequences), untied=True
+        hmms, monophones.units(contexts), data.spoken_as(sequences), untied=True
     ).moments
     questions = questions_about(contexts, context, data.inventory)
     result = []
@@ -62,12 +62,15 @@ def saplings(
     return result
 
 
-def grow(sapling: TreeStatistics, engine: Engine, settings: TreeSettings) -> GrownTree:
-    task, questions = sapling.task, sapling.questions
-    tree = engine.cluster(task, sapling.contexts, questions, settings.mdl_factor, settings.min_frames)
-    leaf = Forest(questions, {"": (tree,)}).leaves("", sapling.contexts)[:, 0]
+saplings = tree_statistics
+
+
+def grow(statistics: TreeStatistics, engine: Engine, settings: TreeSettings) -> GrownTree:
+    task, questions = statistics.task, statistics.questions
+    tree = engine.cluster(task, statistics.contexts, questions, settings.mdl_factor, settings.min_frames)
+    leaf = Forest(questions, {"": (tree,)}).leaves("", statistics.contexts)[:, 0]
     leaves = {}
-    for name, moments, floor in zip(sapling.streams, task.moments, task.floors, strict=True):
+    for name, moments, floor in zip(statistics.streams, task.moments, task.floors, strict=True):
         pooled = moments.pooled(leaf, tree.leaves)
         leaves[name] = fit(pooled, replace(fit_overall(pooled), floor=floor))
     return GrownTree(tree, questions, leaves)

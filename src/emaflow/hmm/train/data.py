@@ -14,7 +14,7 @@ from emaflow.text.inventory import Inventory
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class TrainingUtterance:
     """One utterance: (frames, order) statics by stream, (phones, fields) contexts, and phone boundaries."""
 
     id: str
@@ -29,24 +29,24 @@ class TrainingData:
 
     Attributes:
         midpoints: Each phone's mean EMA position halfway through it.
-        too_short: Ids of the utterances with fewer frames than states, which `examples` lacks.
+        too_short: Ids of the utterances with fewer frames than states, which `utterances` lacks.
     """
 
     streams: tuple[Stream, ...]
     states: int
     inventory: Inventory
     midpoints: Mapping[str, Floats]
-    examples: Sequence[Example]
+    utterances: Sequence[TrainingUtterance]
     too_short: tuple[str, ...] = ()
 
     @property
     def contexts(self) -> list[Ints]:
-        return [example.contexts for example in self.examples]
+        return [utterance.contexts for utterance in self.utterances]
 
-    def utterances(self, sequences: Sequence[Ints]) -> list[Utterance]:
-        """The examples, each spoken as the given sequence of units."""
-        pairs = zip(self.examples, sequences, strict=True)
-        return [Utterance(example.id, example.statics, units, example.boundaries) for example, units in pairs]
+    def spoken_as(self, sequences: Sequence[Ints]) -> list[Utterance]:
+        """The utterances for an engine, each as the given sequence of units."""
+        pairs = zip(self.utterances, sequences, strict=True)
+        return [Utterance(each.id, each.statics, units, each.boundaries) for each, units in pairs]
 
 
 def training_data(
@@ -62,7 +62,7 @@ def training_data(
         acoustics: Each recording's acoustic features; None to train on the EMA alone.
     """
     feature_set = FEATURE_SETS[features]
-    examples, too_short = [], []
+    utterances, too_short = [], []
     for recording in recordings:
         transcript, track = recording.transcript, recording.track
         assert transcript is not None and transcript.boundaries is not None
@@ -78,10 +78,12 @@ def training_data(
         if track:
             statics[EMA] = articulatory_features(track, frames, features)
         boundaries = feature_set.frame_boundaries(transcript.boundaries, frames)
-        examples.append(
-            Example(recording.id, statics, inventory.encode(transcript).astype(np.int16), boundaries)
+        utterances.append(
+            TrainingUtterance(
+                recording.id, statics, inventory.encode(transcript).astype(np.int16), boundaries
+            )
         )
     streams = () if acoustics is None else feature_set.acoustic
     if recordings and (track := recordings[0].track):
         streams += (feature_set.articulatory(len(track.channels)),)
-    return TrainingData(streams, feature_set.states, inventory, midpoints, examples, tuple(too_short))
+    return TrainingData(streams, feature_set.states, inventory, midpoints, utterances, tuple(too_short))

@@ -20,16 +20,16 @@ def train_durations(
 ) -> DurationModel:
     keys, sequences = distinct([model.keys(contexts) for contexts in data.contexts])
     units = model.units(keys)
-    paths = engine_for(model.hmms, engine).align(model.hmms, units, data.utterances(sequences))
+    paths = engine_for(model.hmms, engine).align(model.hmms, units, data.spoken_as(sequences))
     aligned = [(sequence, path) for sequence, path in zip(sequences, paths, strict=True) if path is not None]
     spoken, durations = (np.concatenate(part) for part in zip(*aligned, strict=True))
     moments = Moments.of_samples(durations.astype(np.float64)).pooled(spoken, len(keys))
     overall = fit_overall(moments)
     if model.forest and trees:
-        sapling = TreeStatistics(
+        statistics = TreeStatistics(
             (DURATION,), TreeTask([moments], [overall.floor]), keys, model.forest.questions
         )
-        grown = grow(sapling, engine, trees)
+        grown = grow(statistics, engine, trees)
         return DurationModel(grown.leaves[DURATION], Forest(grown.questions, {DURATION: (grown.tree,)}))
     if model.allophones is None:
         return DurationModel(fit(moments.pooled(keys[:, CENTRE], len(model.hmms.stay)), overall))

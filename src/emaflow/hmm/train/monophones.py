@@ -23,7 +23,7 @@ def start_monophones(data: TrainingData, engine: Engine, passes: int) -> TiedHmm
     """Share each phone's frames equally among its states, then re-estimate within the phones' boundaries."""
     model = TiedHmms(_from_equal_shares(data))
     units, sequences = model.bind(data.contexts)
-    return replace(model, hmms=engine.initialise(model.hmms, units, data.utterances(sequences), passes))
+    return replace(model, hmms=engine.initialise(model.hmms, units, data.spoken_as(sequences), passes))
 
 
 def _from_equal_shares(data: TrainingData) -> Hmms:
@@ -32,12 +32,12 @@ def _from_equal_shares(data: TrainingData) -> Hmms:
     accumulator = Accumulator(
         blank, column_ranges(data.streams), {stream.name: phones * states for stream in data.streams}
     )
-    for example in data.examples:
-        frame, phone = np.arange(example.boundaries[-1]), example.contexts[:, CENTRE].astype(np.int64)
-        position = np.interp(frame + 0.5, example.boundaries, np.arange(len(phone) + 1))
+    for utterance in data.utterances:
+        frame, phone = np.arange(utterance.boundaries[-1]), utterance.contexts[:, CENTRE].astype(np.int64)
+        position = np.interp(frame + 0.5, utterance.boundaries, np.arange(len(phone) + 1))
         shares = Posteriors(frame, (position * states).astype(np.int64), np.ones(len(frame)), 0.0)
-        rows = dict.fromkeys(example.statics, (phone[:, None] * states + np.arange(states)).ravel())
-        accumulator.add(observations(example.statics, data.streams), shares, rows, phone)
+        rows = dict.fromkeys(utterance.statics, (phone[:, None] * states + np.arange(states)).ravel())
+        accumulator.add(observations(utterance.statics, data.streams), shares, rows, phone)
     statistics = accumulator.result(())
     overall: dict[str, Gaussians] = {
         name: fit_overall(moments) for name, moments in statistics.moments.items()

@@ -34,7 +34,7 @@ def phone_loop(model: TiedHmms, inventory: Inventory, insertion_penalty: float) 
     exits = np.column_stack([first_unit + unit, np.where(right == ABSENT, END, junction(centre, right))])
     source, target = np.divmod(np.unique(np.vstack([entries, exits]) @ [2**32, 1]), 2**32)
     nodes = np.r_[np.full(first_unit, JUNCTION), np.arange(len(example))]
-    network = DecodingGraph(
+    graph = DecodingGraph(
         nodes, source, target, np.where(target >= first_unit, -float(insertion_penalty), 0.0)
     )
-    return Recogniser(model.hmms, model.units(contexts[example]), network, centre[example])
+    return Recogniser(model.hmms, model.units(contexts[example]), graph, centre[example])

@@ -11,10 +11,10 @@ from emaflow.core.parallel import ordered_map
 from emaflow.hmm.engines.choice import engine_for
 from emaflow.hmm.engines.interface import Engine
 from emaflow.hmm.model.statistics import Statistics
-from emaflow.hmm.model.tied import TiedHmms, Trained
+from emaflow.hmm.model.tied import TiedHmms, TrainedStage
 from emaflow.hmm.model.update import update
 from emaflow.hmm.train.allophones import start_allophones, without_inherited
-from emaflow.hmm.train.clustering import grow, saplings, tie
+from emaflow.hmm.train.clustering import grow, tie, tree_statistics
 from emaflow.hmm.train.data import TrainingData
 from emaflow.hmm.train.monophones import start_monophones
 from emaflow.hmm.train.specs import ModelSpec
@@ -23,10 +23,10 @@ from emaflow.hmm.train.transforms import update_dependent, with_zero_transform
 logger = logging.getLogger(__name__)
 
 
-def train(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: Engine) -> Trained:
-    trained = Trained(start(spec, parent, data, engine), unaligned=data.too_short)
+def train(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: Engine) -> TrainedStage:
+    trained = TrainedStage(start(spec, parent, data, engine), unaligned=data.too_short)
     units, sequences = trained.model.bind(data.contexts)
-    utterances = data.utterances(sequences)
+    utterances = data.spoken_as(sequences)
     for _ in range(spec.passes):
         hmms = trained.model.hmms
         statistics = engine_for(hmms, engine).accumulate(hmms, units, utterances)
@@ -37,7 +37,7 @@ def train(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: 
 
 
 def start(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: Engine) -> TiedHmms:
-    if not data.examples:
+    if not data.utterances:
         raise InputError(
             f"No training recording is long enough for its phones, at {data.states} frames each. "
             "Check that the labels or prompts belong to these recordings."
@@ -47,19 +47,23 @@ def start(spec: ModelSpec, parent: TiedHmms | None, data: TrainingData, engine: 
     if spec.classes:
         return start_allophones(parent, data, spec.context, spec.classes)
     if settings := spec.trees:
-        planted = saplings(parent, data, engine, spec.context, settings.shared)
-        grown = ordered_map(lambda sapling: grow(sapling, engine, settings), planted, engine.threads)
+        statistics = tree_statistics(parent, data, engine, spec.context, settings.shared)
+        grown = ordered_map(lambda tree: grow(tree, engine, settings), statistics, engine.threads)
         return tie(parent, list(grown), spec.context)
     return replace(parent, hmms=with_zero_transform(parent.hmms))
 
 
-def expect(model: TiedHmms, shard: TrainingData, engine: Engine) -> Statistics:
+def accumulate(model: TiedHmms, shard: TrainingData, engine: Engine) -> Statistics:
+    """The E step over some of the utterances, or none. The shards' statistics add up."""
     units, sequences = model.bind(shard.contexts)
-    statistics = engine_for(model.hmms, engine).accumulate(model.hmms, units, shard.utterances(sequences))
+    statistics = engine_for(model.hmms, engine).accumulate(model.hmms, units, shard.spoken_as(sequences))
     return replace(statistics, skipped=shard.too_short + statistics.skipped)
 
 
-def maximise(spec: ModelSpec, model: TiedHmms, statistics: Statistics) -> Trained:
+expect = accumulate
+
+
+def maximise(spec: ModelSpec, model: TiedHmms, statistics: Statistics) -> TrainedStage:
     frames = statistics.occupancy.sum()
     if not frames:
         raise InputError(
@@ -78,4 +82,4 @@ def maximise(spec: ModelSpec, model: TiedHmms, statistics: Statistics) -> Traine
         hmms = update(
             model.hmms, without_inherited(statistics, model.allophones) if model.allophones else statistics
         )
-    return Trained(replace(model, hmms=hmms), unaligned=tuple(sorted(statistics.skipped)))
+    return TrainedStage(replace(model, hmms=hmms), unaligned=tuple(sorted(statistics.skipped)))

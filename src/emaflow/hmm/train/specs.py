@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from emaflow.core.conditions import ContextClasses, HmmCondition, HmmTraining
+from emaflow.features.streams import FEATURE_SETS
 from emaflow.hmm.model.allophones import SCHEMES
 
 Streams = Literal["ema", "acoustic", "joint"]
@@ -84,6 +85,15 @@ def first_pass_spec(condition: HmmCondition, richest_context: str) -> ModelSpec 
         if context is None
         else _clustered(_monophones(condition, "acoustic"), context, condition.training)
     )
+
+
+def tree_count(spec: ModelSpec) -> int:
+    """How many trees the stage grows: one for each state and group of streams, if it clusters."""
+    if spec.trees is None:
+        return 0
+    feature_set = FEATURE_SETS[spec.features]
+    streams = len(feature_set.acoustic) * (spec.streams != "ema") + (spec.streams != "acoustic")
+    return feature_set.states * (1 if spec.trees.shared else streams)
 
 
 def _monophones(condition: HmmCondition, streams: Streams) -> ModelSpec:

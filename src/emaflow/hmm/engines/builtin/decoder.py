@@ -1,4 +1,4 @@
-"""Token passing through a network of units, with a beam.
+"""Token passing through a graph of units, with a beam.
 
 Nodes are always visited in order: with a wide beam, that is kinder to the cache than a list of live ones.
 """
@@ -38,25 +38,25 @@ class _Tokens(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, hmms: Hmms, units: Units, network: DecodingGraph) -> None:
+    def __init__(self, hmms: Hmms, units: Units, graph: DecodingGraph) -> None:
         self._scorer = Scorer(hmms)
-        self._unit = network.unit
+        self._unit = graph.unit
         names = [stream.name for stream in hmms.streams]
         sizes = [len(hmms.gaussians[name].mean) for name in names]
-        keys = np.ravel_multi_index([units.leaves[name][network.unit] for name in names], sizes)
+        keys = np.ravel_multi_index([units.leaves[name][graph.unit] for name in names], sizes)
         distinct, tied_state = np.unique(keys, return_inverse=True)
         leaves = dict(zip(names, np.unravel_index(distinct, sizes), strict=True))
         self._densities = self._scorer.densities(leaves)
-        order = np.argsort(network.source, kind="stable")
+        order = np.argsort(graph.source, kind="stable")
         self._graph = _Graph(
-            np.flatnonzero(network.unit == JUNCTION),
+            np.flatnonzero(graph.unit == JUNCTION),
             tied_state.reshape(keys.shape).astype(np.uint32),
-            units.transitions[network.unit].astype(np.uint32),
+            units.transitions[graph.unit].astype(np.uint32),
             np.log(hmms.stay),
             np.log1p(-hmms.stay),
-            np.searchsorted(network.source[order], np.arange(len(network.unit) + 1)),
-            network.target[order].astype(np.uint32),
-            network.log_weight[order],
+            np.searchsorted(graph.source[order], np.arange(len(graph.unit) + 1)),
+            graph.target[order].astype(np.uint32),
+            graph.log_weight[order],
         )
 
     def best_units(self, statics: Mapping[str, Singles], beam: float) -> Ints | None:

@@ -58,18 +58,18 @@ class BuiltinEngine:
         self,
         hmms: Hmms,
         units: Units,
-        network: DecodingGraph,
+        graph: DecodingGraph,
         statics: Sequence[Mapping[str, Singles]],
         beam: float,
     ) -> list[Recognition | None]:
-        decoder = Decoder(hmms, units, network)
-        heard = list(ordered_map(lambda features: decoder.best_units(features, beam), statics, self.threads))
+        decoder = Decoder(hmms, units, graph)
+        paths = list(ordered_map(lambda features: decoder.best_units(features, beam), statics, self.threads))
         # Aligning the winner again is cheaper than every token carrying its state boundaries.
-        decoded = [Utterance("", s, path) for s, path in zip(statics, heard, strict=True) if path is not None]
+        decoded = [Utterance("", s, path) for s, path in zip(statics, paths, strict=True) if path is not None]
         durations = iter(self.align(hmms, units, decoded))
         return [
             None if path is None or (lengths := next(durations)) is None else Recognition(path, lengths)
-            for path in heard
+            for path in paths
         ]
 
     def generate(self, hmms: Hmms, units: Units, paths: Sequence[Recognition]) -> list[Floats]:
@@ -79,7 +79,7 @@ class BuiltinEngine:
         self, hmms: Hmms, units: Units, utterances: Sequence[Utterance], *, untied: bool, timed: bool
     ) -> Statistics:
         scorer = Scorer(hmms)
-        own_rows = np.arange(len(units) * hmms.states).reshape(len(units), -1)
+        own_rows = np.arange(len(units) * hmms.states).reshape(-1, hmms.states)
         rows = {name: own_rows if untied else units.leaves[name] for name in hmms.gaussians}
         sizes = {name: own_rows.size if untied else len(pool.mean) for name, pool in hmms.gaussians.items()}
         accumulator, skipped = Accumulator(hmms, scorer.columns, sizes), []

@@ -60,12 +60,12 @@ class HtsEngine:
         self,
         hmms: Hmms,
         units: Units,
-        network: DecodingGraph,
+        graph: DecodingGraph,
         statics: Sequence[Mapping[str, Singles]],
         beam: float,
     ) -> list[Recognition | None]:
         return self._in_parts(
-            partial(viterbi.decode, self._workspace, hmms, units, network, beam=beam), statics
+            partial(viterbi.decode, self._workspace, hmms, units, graph, beam=beam), statics
         )
 
     def generate(self, hmms: Hmms, units: Units, paths: Sequence[Recognition]) -> list[Floats]:

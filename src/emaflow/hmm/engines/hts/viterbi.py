@@ -40,16 +40,16 @@ def decode(
     workspace: Workspace,
     hmms: Hmms,
     units: Units,
-    network: DecodingGraph,
+    graph: DecodingGraph,
     statics: Sequence[Mapping[str, Singles]],
     beam: float,
 ) -> list[Recognition | None]:
-    network = trim(network)
-    if not len(network.source):
+    graph = trim(graph)
+    if not len(graph.source):
         return [None] * len(statics)
     with workspace.job() as job:
-        _write_vocabulary(job, hmms, units, unit_names([network.unit[network.unit != JUNCTION]]))
-        job.write("network.slf", [lattice(network)])
+        _write_vocabulary(job, hmms, units, unit_names([graph.unit[graph.unit != JUNCTION]]))
+        job.write("network.slf", [lattice(graph)])
         return _search(workspace, job, hmms, statics, "-w network.slf -s 1 -p 0", beam)
 
 
