@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from emaflow.core.arrays import Floats
 from emaflow.core.errors import InputError
 from emaflow.core.files import atomic
+from emaflow.core.outputs import MAKER
 from emaflow.report.palette import GREY, INK
 from emaflow.report.scene import Layer, Scene
 
@@ -28,7 +29,14 @@ def write_animation(path: Path, scene: Scene, title: str) -> None:
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     with atomic(path) as partial:
         first.save(
-            partial, "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False
+            partial,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=FRAME_MS,
+            loop=0,
+            optimize=False,
+            comment=MAKER,
         )
 
 

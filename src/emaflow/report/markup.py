@@ -5,6 +5,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from emaflow.core.outputs import MAKER
+
 WEB = Path(__file__).with_name("web")
 
 
@@ -17,4 +19,4 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.globals["inline"] = lambda name: Markup((WEB / name).read_text(encoding="utf-8"))
-    return environment.get_template(template).render(values)
+    return environment.get_template(template).render(values, maker=MAKER)
