@@ -45,6 +45,7 @@ class Recording:
         whole: The id of the long recording that it was cut from, if it is a piece of one.
         start_s: Where a piece starts in that recording. Its track and transcript count from there.
         audio_digest: Of its samples, so equal for a copy in another file.
+        speech_s: When the first sound of speech starts and the last ends, by the level of the audio.
     """
 
     id: str
@@ -63,6 +64,7 @@ class Recording:
     whole: str | None = None
     start_s: float = 0.0
     audio_digest: str = ""
+    speech_s: tuple[float, float] | None = None
 
     @property
     def placement(self) -> str:
@@ -105,6 +107,7 @@ class Fold:
         held_out: For leave-one-out, the value of the group that is tested.
         faulty: For each recording with a fault of measurement, on either side, the channels not to trust.
         partial: Recordings outside `train` on whose other channels networks may still train.
+        calibration: For placements that training lacks, the recordings that tell where their sensors sit.
     """
 
     train: tuple[str, ...]
@@ -113,3 +116,4 @@ class Fold:
     held_out: str = ""
     faulty: dict[str, tuple[str, ...]] = field(default_factory=dict)
     partial: tuple[str, ...] = ()
+    calibration: tuple[str, ...] = ()

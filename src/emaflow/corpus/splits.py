@@ -9,6 +9,11 @@ from emaflow.corpus.findings import Findings
 from emaflow.corpus.records import Corpus, Fold
 from emaflow.corpus.screening import MIN_TRAINING, check_coverage, screen
 from emaflow.corpus.sensors import SensorStatistics, sensor_statistics
+from emaflow.corpus.settings import CorpusSettings
+
+
+def fold_count(settings: CorpusSettings, split: Split) -> int:
+    return split.folds if split.kind == "kfold" else 1
 
 
 def make_folds(corpus: Corpus, split: Split) -> list[Fold]:

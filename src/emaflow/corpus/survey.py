@@ -15,11 +15,12 @@ from emaflow.corpus.discovery import Listing, is_excluded, list_files
 from emaflow.corpus.findings import Findings, some
 from emaflow.corpus.gaps import with_gaps_marked
 from emaflow.corpus.pairing import Pairing, check_layout
+from emaflow.corpus.reading import ReadSettings, with_edge_silences
 from emaflow.corpus.records import Corpus, Recording
 from emaflow.corpus.sentences import marks_of, sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
-from emaflow.corpus.transcripts import Transcripts, with_edge_silences
+from emaflow.corpus.transcripts import Transcripts
 from emaflow.formats.audio import read_audio
 from emaflow.formats.lists import read_ids, read_palate
 from emaflow.formats.reading import FileError, read_text
@@ -56,6 +57,8 @@ def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:
         palate=palate,
         simulated=_says_simulated(listing.readme) if settings.simulated is None else settings.simulated,
         digest=hashlib.sha256(" ".join(digests.values()).encode()).hexdigest(),
+        name=listing.root.name,
+        reading=ReadSettings(settings.tier, settings.silences, settings.audio_channel, settings.label_times),
     )
 
 
@@ -132,7 +135,19 @@ def _read_recording(
             transcript = replace(transcript, boundaries=None)
         transcript = with_edge_silences(transcript, loud, audio.duration_s)
     text = transcripts.text(name)
-    return Recording(name, audio.path, audio.duration_s, track, transcript, text, name, channel, ema, labels)
+    return Recording(
+        name,
+        audio.path,
+        audio.duration_s,
+        track,
+        transcript,
+        text,
+        name,
+        channel,
+        ema,
+        labels,
+        audio_digest=hashlib.sha256(audio.channel(channel).tobytes()).hexdigest()[:16],
+    )
 
 
 def _test_list(overall: Findings, listing: Listing, ids: list[str]) -> tuple[str, ...] | None:

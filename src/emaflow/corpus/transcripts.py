@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from emaflow.core.arrays import Bools
 from emaflow.core.errors import InputError
 from emaflow.core.transcript import ABSENT, Transcript
 from emaflow.corpus.discovery import Listing, label_kind
@@ -14,14 +13,12 @@ from emaflow.corpus.findings import Findings
 from emaflow.corpus.pairing import id_part
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.formats import label_lines, matlab
-from emaflow.formats.audio import LEVEL_STEP_S, Audio
+from emaflow.formats.audio import Audio
 from emaflow.formats.lists import read_prompts
 from emaflow.formats.reading import FileError
 from emaflow.text import labels
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.frontend import FrontEnd
-
-EDGE_SILENCE_S = 0.05
 
 
 class Transcripts:
@@ -135,17 +132,3 @@ class Transcripts:
                 self._prompt_file,
             )
         return sentence.transcript()
-
-
-def with_edge_silences(transcript: Transcript, loud: Bools, duration_s: float) -> Transcript:
-    """Add the silence that the audio opens or closes with, where the labels leave it out."""
-    edge = round(EDGE_SILENCE_S / LEVEL_STEP_S)
-    times, is_speech = transcript.boundaries, transcript.is_speech
-    before = int(is_speech[0] and not loud[:edge].any() and times is None)
-    after = int(is_speech[-1] and not loud[-edge:].any() and (times is None or times[-1] < duration_s))
-    linguistic = transcript.linguistic
-    return Transcript(
-        (labels.SILENCE,) * before + transcript.phones + (labels.SILENCE,) * after,
-        None if times is None else np.append(times, [duration_s] * after),
-        None if linguistic is None else np.pad(linguistic, ((before, after), (0, 0)), constant_values=ABSENT),
-    )
