@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 from emaflow.core.transcript import Transcript
-from emaflow.features.streams import EMA
-from emaflow.hmm.engines.interface import Utterance
 from emaflow.neural.duration_model import PhoneDurationModel, fit_duration_model, hedged
-from emaflow.neural.oracle import closest_paths
+from emaflow.neural.oracle import closest_path
 
 PHONES = Transcript(("sil", "a", "b", "a", "sil", "b", "a", "sil"))
 PACING = PhoneDurationModel(
@@ -59,7 +57,6 @@ def test_natural_durations_give_the_least_squared_error_of_all_paths():
         return ((np.repeat(targets[units].reshape(10, 2), durations, axis=0) - positions) ** 2).sum()
 
     best = min((np.diff([0, *cuts, 14]) for cuts in combinations(range(1, 14), 9)), key=error)
-    utterances = [Utterance("", {EMA: positions[:count].astype(np.float32)}, units) for count in (14, 9)]
-    found, too_short = closest_paths(targets, utterances)
+    found, too_short = (closest_path(targets[units], positions[:count]) for count in (14, 9))
     assert found.ravel().tolist() == best.tolist()
     assert too_short is None

@@ -3,7 +3,7 @@ import pytest
 
 from emaflow.neural.batches import Batches, Example, Regularisation
 from emaflow.neural.ensemble import Inputs, Scaler, mean_positions
-from emaflow.neural.fitting import Schedule, fit_ensemble, huber_gradient
+from emaflow.neural.fitting import Schedule, calibrated, fit_member, huber_gradient, make_plan
 from emaflow.neural.network import Layer, Tape, backward, forward, parameters, random_layers
 from emaflow.neural.optimiser import orthogonalised
 
@@ -93,5 +93,6 @@ def test_intervals_match_known_noise_in_speech_and_in_silence():
         positions = 3 * frames + rng.normal(size=frames.shape) * np.where(speech, 2, 4)[:, None]
         inputs = Inputs(frames, np.zeros(0, np.float32), speech)
         examples.append(Example(inputs, positions.astype(np.float32), str(number)))
-    ensemble = fit_ensemble(examples, Schedule(400, (4, 4), held_share=1 / 8, effort=0.4), None)
+    plan = make_plan(examples, Schedule(400, (4, 4), held_share=1 / 8, effort=0.4), None)
+    ensemble = calibrated(plan, [fit_member(plan, number) for number in range(plan.members)])
     np.testing.assert_allclose(ensemble.half_width[:, 0], [1.645 * 4, 1.645 * 2], rtol=0.12)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from emaflow.core.arrays import Bools, Floats, Singles
-from emaflow.core.parallel import ordered_map
 from emaflow.neural.batches import Batches, Example, Regularisation
 from emaflow.neural.ensemble import STACKED, Ensemble, Inputs, Scaler, fit_scaler, mean_positions
 from emaflow.neural.network import Layers, Tape, backward, forward, random_layers
@@ -46,27 +45,45 @@ class Schedule:
     members: tuple[int, int]
     held_share: float
     effort: float = 1.0
-    threads: int = 1
 
 
-def fit_ensemble(
-    examples: Sequence[Example], budget: Schedule, base: Ensemble | None, rehearse: Rehearsal | None = None
-) -> Ensemble:
-    """Train members that each leave out other sentences. With `base`, they start from its members."""
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that decides an ensemble's members, so that each can be trained apart."""
+
+    examples: tuple[Example, ...]
+    positions: Scaler
+    base: Ensemble | None
+    difficulty: float
+    steps: float
+    members: int
+    held_share: float
+
+
+def make_plan(examples: Sequence[Example], schedule: Schedule, base: Ensemble | None) -> Plan:
     trainer = _Trainer(examples, fit_scaler(np.vstack([example.positions for example in examples])), base)
     size = max(sum(len(example.positions) for example in examples) / _USUAL_FRAMES, _LEAST_SIZE)
-    difficulty = trainer.difficulty(_PILOT_STEPS * min(budget.effort, 1))
-    count = max(1, round(np.interp(difficulty, (0, 1), budget.members) * min(budget.effort, 1)))
-    steps = budget.steps * budget.effort * size**0.7
+    difficulty = trainer.difficulty(_PILOT_STEPS * min(schedule.effort, 1))
+    count = max(1, round(np.interp(difficulty, (0, 1), schedule.members) * min(schedule.effort, 1)))
+    steps = schedule.steps * schedule.effort * size**0.7
     log.info("Training %d networks for %d steps each, at difficulty %.2f", count, steps, difficulty)
+    return Plan(tuple(examples), trainer.positions, base, difficulty, steps, count, schedule.held_share)
 
-    def member(number: int) -> tuple[Layers, list[tuple[Floats, Bools]]]:
-        trained, held = _hold_out(examples, budget.held_share, number)
-        layers = trainer.train(trained, _regularisation(difficulty), steps, number)
-        return layers, trainer.errors(layers, held, rehearse)
 
-    members, errors = zip(*ordered_map(member, range(count), budget.threads), strict=True)
-    return Ensemble(members, trainer.positions, _half_width([each for held in errors for each in held]))
+def fit_member(plan: Plan, number: int) -> Layers:
+    trained, _ = _hold_out(plan.examples, plan.held_share, number)
+    trainer = _Trainer(plan.examples, plan.positions, plan.base)
+    return trainer.train(trained, _regularisation(plan.difficulty), plan.steps, number)
+
+
+def calibrated(plan: Plan, members: Sequence[Layers], rehearse: Rehearsal | None = None) -> Ensemble:
+    trainer = _Trainer(plan.examples, plan.positions, plan.base)
+    errors = [
+        each
+        for number, layers in enumerate(members)
+        for each in trainer.errors(layers, _hold_out(plan.examples, plan.held_share, number)[1], rehearse)
+    ]
+    return Ensemble(tuple(members), plan.positions, _half_width(errors))
 
 
 def huber_gradient(errors: Singles, weights: Singles) -> Singles:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from emaflow.core.arrays import Floats, Singles
-from emaflow.neural.acoustics import AcousticNormaliser
 from emaflow.neural.duration_model import PhoneDurationModel
 from emaflow.neural.ensemble import Ensemble
+from emaflow.neural.normaliser import AcousticNormaliser
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,12 @@
 """Natural durations: the state sequence that passes closest to the measured EMA, and inputs made from it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from emaflow.core.arrays import Floats, Ints, Singles
-from emaflow.features.streams import EMA, FEATURE_SETS, Stream
-from emaflow.hmm.engines.interface import Utterance
-from emaflow.hmm.model.hmms import Gaussians, Hmms, Units
+from emaflow.features.streams import FEATURE_SETS
 from emaflow.neural.ensemble import Inputs
 from emaflow.neural.phones import locate
 
@@ -19,7 +18,16 @@ _PRIOR_FRAMES = 2.0
 _USUAL_STATE_S = 0.02
 
 
-def fit_targets(utterances: Sequence[Utterance], units: int) -> tuple[Floats, list[Ints]]:
+@dataclass(frozen=True, eq=False)
+class MeasuredPhones:
+    """An utterance's (frames, channels) positions, its phones' numbers, and their boundaries in frames."""
+
+    positions: Singles
+    units: Ints
+    boundaries: Ints
+
+
+def fit_targets(utterances: Sequence[MeasuredPhones], units: int) -> tuple[Floats, list[Ints]]:
     """Viterbi training from the phones' boundaries.
 
     Returns:
@@ -28,22 +36,34 @@ def fit_targets(utterances: Sequence[Utterance], units: int) -> tuple[Floats, li
     durations = [_equal_shares(utterance) for utterance in utterances]
     for _ in range(_PASSES):
         targets = _mean_positions(utterances, durations, units)
-        found = closest_paths(targets, utterances)
+        found = [closest_path(targets[each.units], each.positions) for each in utterances]
         durations = [old if new is None else new for old, new in zip(durations, found, strict=True)]
     return targets, durations
 
 
-def closest_paths(targets: Floats, utterances: Sequence[Utterance]) -> list[Ints | None]:
-    """With one variance for all and no preference for any duration, Viterbi minimises the squared error."""
-    from emaflow.hmm.engines.builtin.engine import BuiltinEngine  # numba is slow to import
+def closest_path(targets: Floats, positions: Singles) -> Ints | None:
+    """The (phones, STATES) durations with the least squared error; None if the frames are too few.
 
-    units, _, channels = targets.shape
-    means = targets.reshape(-1, channels)
-    variance = np.full(means.shape, means.var(axis=0).mean() + 1.0)
-    gaussians = {EMA: Gaussians(means, variance, variance[0])}
-    hmms = Hmms((Stream(EMA, channels, 1),), gaussians, np.full((units, STATES), 0.5))
-    leaves = np.arange(len(means)).reshape(units, STATES)
-    return BuiltinEngine().align(hmms, Units({EMA: leaves}, np.arange(units)), utterances)
+    Args:
+        targets: (phones, STATES, channels).
+        positions: (frames, channels); NaN counts for nothing.
+    """
+    means = targets.reshape(-1, targets.shape[2])
+    slack = len(positions) - len(means)
+    if slack < 0:
+        return None
+    # State s ends after frame s + k, for a k up to the slack. `costs` has the least for each k.
+    costs = np.r_[0, np.full(slack, np.inf)]
+    entries = []
+    for state, mean in enumerate(means):
+        errors = np.nansum((positions[state : state + slack + 1] - mean) ** 2, axis=1)
+        totals = errors.cumsum()
+        entries.append(costs - totals + errors)
+        costs = totals + np.minimum.accumulate(entries[-1])
+    extra = [slack]
+    for entry in reversed(entries):
+        extra.append(int(entry[: extra[-1] + 1].argmin()))
+    return (1 + np.diff(extra[::-1])).reshape(-1, STATES)
 
 
 def with_states(phones: Inputs, targets: Floats, units: Ints, durations: Ints) -> Inputs:
@@ -65,20 +85,22 @@ def phone_boundaries(durations: Ints) -> Floats:
     return np.r_[0, durations.sum(axis=1).cumsum()] * STATE_FRAMING.frame_s
 
 
-def _equal_shares(utterance: Utterance) -> Ints:
-    assert utterance.boundaries is not None
+def _equal_shares(utterance: MeasuredPhones) -> Ints:
     return np.diff(np.diff(utterance.boundaries)[:, None] * np.arange(STATES + 1) // STATES)
 
 
-def _mean_positions(utterances: Sequence[Utterance], durations: Sequence[Ints], units: int) -> Floats:
+def _mean_positions(utterances: Sequence[MeasuredPhones], durations: Sequence[Ints], units: int) -> Floats:
     """Each state's mean is drawn towards its phone's, and that towards the overall mean."""
-    sums = np.zeros((units, STATES, utterances[0].statics[EMA].shape[1]))
-    counts = np.zeros((units, STATES, 1))
+    sums, counts = np.zeros((2, units, STATES, utterances[0].positions.shape[1]))
     for utterance, lengths in zip(utterances, durations, strict=True):
-        totals = np.add.reduceat(utterance.statics[EMA], lengths.cumsum() - lengths.ravel(), dtype=np.float64)
-        np.add.at(sums, utterance.units, totals.reshape(*lengths.shape, -1))
-        np.add.at(counts, utterance.units, lengths[..., None])
-    mean = sums.sum(axis=(0, 1)) / counts.sum()
+        starts = lengths.cumsum() - lengths.ravel()
+        for table, values in (
+            (sums, np.nan_to_num(utterance.positions)),
+            (counts, ~np.isnan(utterance.positions)),
+        ):
+            totals = np.add.reduceat(values, starts, dtype=np.float64)
+            np.add.at(table, utterance.units, totals.reshape(*lengths.shape, -1))
+    mean = sums.sum(axis=(0, 1)) / counts.sum(axis=(0, 1))
     for axis in (1, ()):
         mean = (sums.sum(axis, keepdims=True) + _PRIOR_FRAMES * mean) / (
             counts.sum(axis, keepdims=True) + _PRIOR_FRAMES

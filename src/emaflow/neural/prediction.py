@@ -12,13 +12,12 @@ from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.level import RATE_HZ
-from emaflow.features.streams import EMA
-from emaflow.hmm.engines.interface import Utterance
-from emaflow.neural.acoustics import AcousticNormaliser, analyse
+from emaflow.neural.analysis import analyse
 from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
 from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
 from emaflow.neural.model import NeuralModel
-from emaflow.neural.oracle import STATE_FRAMING, closest_paths, phone_boundaries
+from emaflow.neural.normaliser import AcousticFeatures, AcousticNormaliser
+from emaflow.neural.oracle import STATE_FRAMING, closest_path, phone_boundaries
 from emaflow.neural.phones import phone_inputs
 from emaflow.text.inventory import Inventory
 from emaflow.text.quinphones import CENTRE
@@ -34,8 +33,9 @@ def predict_neural(
     if model.normaliser:
         return _from_audio(model, model.normaliser, query, inventory, aligner)
     transcript = query.transcript
-    assert model.phones and model.duration_model and model.oracle and inventory and transcript
+    assert model.phones and model.duration_model and inventory and transcript
     if query.state_durations is not None:
+        assert model.oracle
         timed = replace(transcript, boundaries=phone_boundaries(query.state_durations))
         frames = FRAMING.frames(query.duration_s or query.state_durations.sum() * STATE_FRAMING.frame_s)
         ensemble, targets = model.oracle.ensemble, model.oracle.targets
@@ -65,8 +65,7 @@ def natural_durations(
         return None
     columns = [track.channels.index(channel) for channel in model.channels]
     positions = articulatory_features(track, STATE_FRAMING.frames(duration_s), "lsf")[:, columns]
-    utterance = Utterance("", {EMA: positions}, inventory.encode(transcript)[:, CENTRE])
-    return closest_paths(model.oracle.targets, [utterance])[0]
+    return closest_path(model.oracle.targets[inventory.encode(transcript)[:, CENTRE]], positions)
 
 
 def _from_audio(
@@ -79,7 +78,9 @@ def _from_audio(
     assert query.samples is not None
     duration_s = query.duration_s or len(query.samples) / RATE_HZ
     frames = FRAMING.frames(duration_s)
-    inputs = normaliser.inputs(analyse(query.samples, normaliser.encoder), frames)
+    inputs = normaliser.inputs(
+        AcousticFeatures(**query.acoustics or analyse(query.samples, normaliser.encoder)), frames
+    )
     if not model.phones:
         return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)
     assert inventory and aligner and query.transcript

@@ -1,6 +1,6 @@
 """From a speaker's recordings to a `NeuralModel`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from emaflow.alignment.aligner import ForcedAligner
@@ -13,23 +13,87 @@ from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Recording
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.level import RATE_HZ
-from emaflow.features.streams import EMA
-from emaflow.hmm.engines.interface import Utterance
-from emaflow.neural.acoustics import AcousticFeatures, analyse, fit_normaliser
+from emaflow.neural.analysis import Analysis, analyse, augmented
 from emaflow.neural.batches import Example
-from emaflow.neural.duration_model import duration_features, fit_duration_model
+from emaflow.neural.duration_model import PhoneDurationModel, duration_features, fit_duration_model
 from emaflow.neural.ensemble import FRAMING, Inputs
-from emaflow.neural.fitting import Schedule, fit_ensemble
+from emaflow.neural.fitting import Plan, Schedule, calibrated, fit_member, make_plan
 from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
 from emaflow.neural.model import NeuralModel, Oracle
-from emaflow.neural.oracle import STATE_FRAMING, STATES, fit_targets
+from emaflow.neural.network import Layers
+from emaflow.neural.normaliser import AcousticFeatures, AcousticNormaliser, fit_normaliser
+from emaflow.neural.oracle import STATE_FRAMING, STATES, MeasuredPhones, fit_targets
 from emaflow.neural.phones import phone_inputs, phone_vectors
 from emaflow.text.inventory import Inventory
 from emaflow.text.quinphones import CENTRE
 
-_LISTENING = Schedule(steps=1300, members=(2, 5), held_share=1 / 14)
+_LISTENING = Schedule(steps=1300, members=(2, 4), held_share=1 / 14)
 _READING = Schedule(steps=350, members=(2, 4), held_share=1 / 8)
 _ORACLE = Schedule(steps=250, members=(1, 3), held_share=1 / 14)
+
+
+FeaturesOf = Callable[[Recording], Iterable[Analysis]]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """What the members learn from, and the parts of the model that are ready before them."""
+
+    plan: Plan
+    channels: tuple[str, ...]
+    normaliser: AcousticNormaliser | None = None
+    phones: dict[str, Singles] | None = None
+    duration_model: PhoneDurationModel | None = None
+    inventory: Inventory | None = None
+    transcripts: tuple[Transcript, ...] = ()
+
+    @property
+    def members(self) -> int:
+        return self.plan.members
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    layers: Layers
+
+
+def prepare(
+    condition: NetworkCondition,
+    recordings: Sequence[Recording],
+    features_of: FeaturesOf,
+    inventory: Inventory | None,
+    aligner: ForcedAligner | None,
+    base: NeuralModel | None,
+    threads: int,
+) -> TrainingSet:
+    job = _Job(condition, recordings, base, threads)
+    if base:
+        _check_base(condition, base, job.channels)
+    if condition.input == "audio":
+        return _train_listener(job, features_of, None, None)
+    assert inventory is not None
+    if condition.input == "both":
+        return _train_listener(job, features_of, inventory, aligner)
+    return _train_reader(job, inventory)
+
+
+def train_member(training_set: TrainingSet, number: int) -> Member:
+    return Member(fit_member(training_set.plan, number))
+
+
+def finish(training_set: TrainingSet, members: Sequence[Member]) -> NeuralModel:
+    s = training_set
+
+    def rehearse(predict: Callable[[Inputs], Floats], number: int) -> tuple[Floats, Bools]:
+        assert s.phones and s.duration_model and s.inventory
+        duration_s = (len(s.plan.examples[number].positions) - 1) * FRAMING.frame_s
+        positions, inputs, _ = speak(
+            predict, s.phones, s.duration_model, s.inventory, s.transcripts[number], duration_s
+        )
+        return positions, inputs.speech
+
+    ensemble = calibrated(s.plan, [each.layers for each in members], rehearse if s.duration_model else None)
+    return NeuralModel(s.channels, ensemble, s.normaliser, s.phones, s.duration_model)
 
 
 def train_neural(
@@ -40,23 +104,16 @@ def train_neural(
     base: NeuralModel | None,
     threads: int,
 ) -> NeuralModel:
-    """Train on cleaned recordings, whose transcripts are timed. The result does not depend on `threads`.
+    def features_of(recording: Recording) -> list[Analysis]:
+        samples = recording.samples()
+        return [analyse(samples, condition.encoder), *augmented(samples, condition.encoder)]
 
-    Args:
-        inventory, aligner: May be None, like the transcripts, if the input is audio alone.
-        base: Another speaker's model to start from.
-    """
-    job = _Job(condition, recordings, base, threads)
-    if base:
-        _check_base(condition, base, job.channels)
-    if condition.input == "audio":
-        return _train_listener(job, None, None)
-    assert inventory is not None
-    return (
-        _train_listener(job, inventory, aligner)
-        if condition.input == "both"
-        else _train_reader(job, inventory)
-    )
+    prepared = prepare(condition, recordings, features_of, inventory, aligner, base, threads)
+    members = ordered_map(lambda number: train_member(prepared, number), range(prepared.members), threads)
+    model = finish(prepared, list(members))
+    if condition.input != "text" or inventory is None:
+        return model
+    return replace(model, oracle=train_oracle(condition, recordings, inventory, model, base, threads))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +130,7 @@ class _Job:
         return self.base.channels if self.base and set(self.base.channels) == set(own) else own
 
     def budget(self, usual: Schedule) -> Schedule:
-        return replace(usual, effort=self.condition.training.network_effort, threads=self.threads)
+        return replace(usual, effort=self.condition.training.network_effort)
 
     def positions(self, recording: Recording, frames: int, feature_set: str) -> Singles:
         track = _track(recording)
@@ -84,18 +141,20 @@ class _Job:
         return Example(inputs, self.positions(recording, len(inputs.frames), "mfcc"), recording.sentence)
 
 
-def _train_listener(job: _Job, inventory: Inventory | None, aligner: ForcedAligner | None) -> NeuralModel:
+def _train_listener(
+    job: _Job, features_of: FeaturesOf, inventory: Inventory | None, aligner: ForcedAligner | None
+) -> TrainingSet:
     base, encoder = job.base, job.condition.encoder
     vectors = phone_vectors(inventory, base.phones if base else None) if inventory else None
 
     def listen(recording: Recording) -> tuple[AcousticFeatures, Inputs | None]:
-        samples = recording.samples()
+        sound = AcousticFeatures(**next(iter(features_of(recording))))
         if not (vectors and inventory and aligner):
-            return analyse(samples, encoder), None
+            return sound, None
         # Even where labels give the times, the networks learn from such times as they will be given.
-        labelled = samples[: round(recording.duration_s * RATE_HZ)]
+        labelled = recording.samples()[: round(recording.duration_s * RATE_HZ)]
         timed = heard_times(aligner, _transcript(recording), labelled) or _transcript(recording)
-        return analyse(samples, encoder), phone_inputs(vectors, inventory, timed, _frames(recording))
+        return sound, phone_inputs(vectors, inventory, timed, _frames(recording))
 
     heard = list(ordered_map(listen, job.recordings, job.threads))
     normaliser = fit_normaliser([sound for sound, _ in heard], encoder, base.normaliser if base else None)
@@ -103,11 +162,11 @@ def _train_listener(job: _Job, inventory: Inventory | None, aligner: ForcedAlign
     for recording, (sound, phones) in zip(job.recordings, heard, strict=True):
         inputs = normaliser.inputs(sound, _frames(recording))
         examples.append(job.example(recording, joined(inputs, phones) if phones else inputs))
-    ensemble = fit_ensemble(examples, job.budget(_LISTENING), base.ensemble if base else None)
-    return NeuralModel(job.channels, ensemble, normaliser, vectors)
+    plan = make_plan(examples, job.budget(_LISTENING), base.ensemble if base else None)
+    return TrainingSet(plan, job.channels, normaliser, vectors)
 
 
-def _train_reader(job: _Job, inventory: Inventory) -> NeuralModel:
+def _train_reader(job: _Job, inventory: Inventory) -> TrainingSet:
     base, recordings = job.base, job.recordings
     vectors = phone_vectors(inventory, base.phones if base else None)
     timed = [_transcript(recording) for recording in recordings]
@@ -118,29 +177,33 @@ def _train_reader(job: _Job, inventory: Inventory) -> NeuralModel:
         for recording, transcript in zip(recordings, timed, strict=True)
     ]
 
-    def rehearse(predict: Callable[[Inputs], Floats], number: int) -> tuple[Floats, Bools]:
-        duration_s = recordings[number].duration_s
-        positions, inputs, _ = speak(predict, vectors, duration_model, inventory, timed[number], duration_s)
-        return positions, inputs.speech
-
-    ensemble = fit_ensemble(examples, job.budget(_READING), base.ensemble if base else None, rehearse)
-    return NeuralModel(
-        job.channels, ensemble, None, vectors, duration_model, _train_oracle(job, inventory, vectors)
-    )
+    plan = make_plan(examples, job.budget(_READING), base.ensemble if base else None)
+    return TrainingSet(plan, job.channels, None, vectors, duration_model, inventory, tuple(timed))
 
 
-def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) -> Oracle:
+def train_oracle(
+    condition: NetworkCondition,
+    recordings: Sequence[Recording],
+    inventory: Inventory,
+    model: NeuralModel,
+    base: NeuralModel | None,
+    threads: int,
+) -> Oracle:
+    job, vectors = _Job(condition, recordings, base, threads), model.phones
+    assert vectors
     recordings, utterances = [], []
     for recording in job.recordings:
         transcript, frames = _transcript(recording), STATE_FRAMING.frames(recording.duration_s)
         if transcript.boundaries is not None and frames >= STATES * len(transcript.phones):
-            statics, units = (
-                {EMA: job.positions(recording, frames, "lsf")},
-                inventory.encode(transcript)[:, CENTRE],
-            )
             boundaries = STATE_FRAMING.frame_boundaries(transcript.boundaries, frames)
             recordings.append(recording)
-            utterances.append(Utterance(recording.id, statics, units, boundaries))
+            utterances.append(
+                MeasuredPhones(
+                    job.positions(recording, frames, "lsf"),
+                    inventory.encode(transcript)[:, CENTRE],
+                    boundaries,
+                )
+            )
     if not utterances:
         raise InputError(
             "Every training recording has under 25 ms a phone. Check that the labels match the audio."
@@ -152,8 +215,9 @@ def _train_oracle(job: _Job, inventory: Inventory, vectors: dict[str, Singles]) 
         )
         for each, lengths in zip(recordings, durations, strict=True)
     ]
-    base = job.base.oracle.ensemble if job.base and job.base.oracle else None
-    return Oracle(targets, fit_ensemble(examples, job.budget(_ORACLE), base))
+    plan = make_plan(examples, job.budget(_ORACLE), base.oracle.ensemble if base and base.oracle else None)
+    members = ordered_map(lambda number: fit_member(plan, number), range(plan.members), threads)
+    return Oracle(targets, calibrated(plan, list(members)))
 
 
 def _check_base(condition: NetworkCondition, base: NeuralModel, channels: tuple[str, ...]) -> None:
@@ -168,7 +232,7 @@ def _check_base(condition: NetworkCondition, base: NeuralModel, channels: tuple[
     else:
         return
     raise ConfigError(
-        f"Condition {condition.name} cannot start from {condition.adapt_from}: {fault}. "
+        f"Training cannot start from {condition.adapt_from}: {fault}. "
         "Set adapt_from to a model with the same input, channels and encoder."
     )
 

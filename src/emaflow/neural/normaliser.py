@@ -5,16 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.core.arrays import Bools, Floats, Singles
-from emaflow.features.floor import TOP_HZ
-from emaflow.features.level import SPEECH_RMS, normalise
-from emaflow.features.mel import log_mel
-from emaflow.neural.encoder import Projection, encode, fit_projection
+from emaflow.core.arrays import Bools, Singles
+from emaflow.neural.encoder import Projection, fit_projection
 from emaflow.neural.ensemble import Inputs, Scaler, fit_scaler
-
-_BANDS, _CEPSTRA = 64, 30
-_KNEE_HZ = 3000.0  # the mel scale's is 700 Hz, which spends too much on the harmonics of the voice
-_SPEECH_RANGE_DB = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +22,7 @@ class AcousticFeatures:
 
     cepstra: Singles
     loud: Bools
-    encoded: Singles | None
+    encoded: Singles | None = None
 
     @property
     def average(self) -> Singles:
@@ -57,15 +50,6 @@ class AcousticNormaliser:
         return Inputs(values, self.average(sound.average), sound.loud[rows])
 
 
-def analyse(samples: Floats, encoder: str | None) -> AcousticFeatures:
-    samples = normalise(samples)
-    bands = log_mel(samples, _BANDS)
-    basis = _cosines()
-    power = np.exp(bands) @ basis[:, 0] / basis[:, 0].sum()
-    loud = power >= min(SPEECH_RMS**2 * 10 ** (-_SPEECH_RANGE_DB / 10), power.max())
-    return AcousticFeatures(bands @ basis, loud, encode(encoder, samples) if encoder else None)
-
-
 def fit_normaliser(
     sounds: Sequence[AcousticFeatures], encoder: str | None, base: AcousticNormaliser | None
 ) -> AcousticNormaliser:
@@ -79,11 +63,3 @@ def fit_normaliser(
     return AcousticNormaliser(
         cepstra, Scaler(average.centre, np.maximum(average.scale, cepstra.scale / 20)), projection
     )
-
-
-def _cosines() -> Singles:
-    """(bands, order): a cosine transform along a frequency axis that is nearer to linear than mel."""
-    hertz = 700 * np.expm1(np.linspace(0, np.log1p(TOP_HZ / 700), _BANDS + 2)[1:-1])
-    widths = np.gradient(np.log1p(hertz / _KNEE_HZ))
-    places = (widths.cumsum() - widths / 2) / widths.sum()
-    return (np.cos(np.pi * np.outer(places, np.arange(_CEPSTRA))) * widths[:, None]).astype(np.float32)
