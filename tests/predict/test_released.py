@@ -12,6 +12,15 @@ import pytest
 import emaflow
 from emaflow.core.resources import DEMO_CORPUS
 
+FORMAT_1 = [
+    "audio-best",
+    "audio-ctx-r",
+    "audio-encoder",
+    "both-best",
+    "both-quin-reg",
+    "text-best",
+    "text-full",
+]
 INPUTS = {
     "text": "A squirrel buried acorns beside the shed.",
     "audio": DEMO_CORPUS / "audio" / "sim_0001.flac",
@@ -25,9 +34,8 @@ def sampled_prediction(path):
     return track.to_numpy()[:: len(track) // 10]
 
 
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob("released/*/*.emaflow")), ids=lambda path: path.stem
-)
-def test_a_released_model_predicts_as_it_did(path):
+@pytest.mark.parametrize("name", FORMAT_1)
+def test_a_released_model_predicts_as_it_did(name):
+    path = Path(__file__).parent / "released" / "format-1" / f"{name}.emaflow"
     expected = np.array(json.loads(path.with_suffix(".json").read_text()))
     assert sampled_prediction(path) == pytest.approx(expected, abs=0.02)
