@@ -65,7 +65,7 @@ def find_turn(own: Posture, reference: Posture) -> Floats:
     """The reflection or rotation that makes `own` point as `reference` does; `UPRIGHT` if in any doubt.
 
     The layout of the sensors proposes it (orthogonal Procrustes, right angles first). Mouths differ, and
-    sensors are glued at other places, so the way in which the sensors move together must not speak against it.
+    sensors are glued at other places, so the way that they move together must not speak against it.
     """
     pairs = np.array(list(sensor_columns(own.channels).values()), int).reshape(-1, 2)
     pairs = pairs[np.isfinite(own.mean + reference.mean)[pairs].all(axis=1)]

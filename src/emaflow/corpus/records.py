@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from emaflow.core.arrays import Floats
+from emaflow.core.arrays import Floats, Singles
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.corpus.reading import ReadSettings
@@ -46,6 +46,7 @@ class Recording:
         start_s: Where a piece starts in that recording. Its track and transcript count from there.
         audio_digest: Of its samples, so equal for a copy in another file.
         speech_s: When the first sound of speech starts and the last ends, by the level of the audio.
+        mfcc: (frames, 13) at 100 Hz, for the checks that listen.
     """
 
     id: str
@@ -65,6 +66,7 @@ class Recording:
     start_s: float = 0.0
     audio_digest: str = ""
     speech_s: tuple[float, float] | None = None
+    mfcc: Singles | None = None
 
     @property
     def placement(self) -> str:

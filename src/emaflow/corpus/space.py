@@ -138,7 +138,7 @@ class _Placement:
 
 
 def fit_space(recordings: Iterable[Recording]) -> CommonSpace:
-    """Learn from training recordings. NaN is passed over, but each placement needs every channel somewhere."""
+    """Learn from training recordings. NaN is passed over, but each placement needs every channel."""
     placements = _placements(recordings)
     if not placements:
         return CommonSpace()

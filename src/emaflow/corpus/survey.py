@@ -21,6 +21,7 @@ from emaflow.corpus.sentences import marks_of, sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
 from emaflow.corpus.transcripts import Transcripts
+from emaflow.features.extract import acoustic_features
 from emaflow.formats.audio import read_audio
 from emaflow.formats.lists import read_ids, read_palate
 from emaflow.formats.reading import FileError, read_text
@@ -146,6 +147,7 @@ def _read_recording(
         channel,
         ema,
         labels,
+        mfcc=acoustic_features(audio.speech(channel), "mfcc")["mfcc"],
         audio_digest=hashlib.sha256(audio.channel(channel).tobytes()).hexdigest()[:16],
     )
 
