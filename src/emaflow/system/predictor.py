@@ -16,7 +16,7 @@ from emaflow.features.extract import acoustic_features
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.formats.audio import SPEECH_RATE_HZ, audio_duration, read_speech
 from emaflow.hmm.engines.choice import make_engine
-from emaflow.system.model import load_model
+from emaflow.system.model import Model, load_model, save_model
 from emaflow.system.prediction import predict
 from emaflow.text.inventory import require_known
 from emaflow.text.labels import read_transcript
@@ -36,10 +36,13 @@ File = str | PathLike[str]
 class Predictor:
     """A trained model, as `emaflow.load` returns it."""
 
-    def __init__(self, path: File) -> None:
-        self.path = Path(path)
-        self.model = load_model(self.path)
+    def __init__(self, model: Model | File, source: str = "") -> None:
+        self.model = model if isinstance(model, Model) else load_model(Path(model))
+        self.path = source or model
         self._engine = make_engine("builtin")
+
+    def save(self, path: File) -> None:
+        save_model(Path(path), self.model)
 
     @property
     def condition(self) -> str:

@@ -16,8 +16,8 @@ _FILES = ("config.json", "preprocessor_config.json", "model.safetensors*", "mode
 _TIMEOUT_S = 5
 _WAYS_OUT = (
     "Either copy its config.json, preprocessor_config.json and model.safetensors into a folder, and name "
-    "that folder (`encoder:` in the condition, or EMAFLOW_ENCODER=FOLDER for a trained model); or use the conditions "
-    "audio-light and both-light, which need no download."
+    "that folder (`encoder:` in the condition, or EMAFLOW_ENCODER=FOLDER for a trained model); or use the "
+    "conditions audio-light and both-light, which need no download."
 )
 
 logger = logging.getLogger(__name__)
