@@ -7,8 +7,11 @@ from hts.recorded import GENERATED_UTTERANCES, TREE_STATE, hts_engine, needs_hts
 from hts.work import LAYOUTS
 
 from emaflow.features.streams import Stream
+from emaflow.hmm.engines.builtin.chain import posteriors
+from emaflow.hmm.engines.builtin.densities import Scorer
 from emaflow.hmm.engines.builtin.engine import BuiltinEngine
 from emaflow.hmm.engines.interface import Utterance
+from emaflow.hmm.generate.iterations import iterate
 from emaflow.hmm.model.hmms import Gaussians, Hmms, Units
 
 each_layout = pytest.mark.parametrize("layout", LAYOUTS)
@@ -64,5 +67,26 @@ def test_the_builtin_engine_widens_a_beam_that_loses_the_path():
     gaussians = Gaussians(np.array([[0.0], [10], [5]]), np.array([[1], [1e-4], [25]]), np.full(1, 1e-4))
     hmms = Hmms((Stream("ema", 1, 1),), {"ema": gaussians}, np.full((3, 1), 0.5))
     units = Units({"ema": np.arange(3)[:, None]}, np.arange(3))
-    statistics = BuiltinEngine().accumulate(hmms, units, [Utterance("", {"ema": values}, np.arange(3))])
+    scorer = Scorer(hmms)
+    densities = scorer.densities({"ema": np.arange(3)})
+    assert posteriors(densities, hmms.stay.ravel(), scorer.observe({"ema": values}), beam=1500) is None
+    utterance = Utterance("", {"ema": values}, np.arange(3))
+    statistics = BuiltinEngine(beam=1500).accumulate(hmms, units, [utterance])
     assert statistics.occupancy.ravel() == pytest.approx([20, 1, 20], abs=0.01)
+
+
+def test_trajectories_without_delta_deltas_do_not_zigzag(engine):
+    def reversals(tracks):
+        steps = [np.diff(track, axis=0) for track in tracks]
+        return np.vstack([step[1:] * step[:-1] < 0 for step in steps]).mean()
+
+    def rmse(tracks):
+        return np.sqrt(
+            np.mean((np.vstack(tracks) - np.vstack([u.statics["ema"] for u in w.utterances])) ** 2)
+        )
+
+    w = work("benyoussef")
+    plain = engine.generate(w.hmms, w.units, w.paths)
+    tracks, _ = next(iterate(w.hmms, w.units, engine, w.paths, [{}] * len(w.paths)))
+    assert reversals(tracks) < 0.15 < reversals(plain)
+    assert rmse(tracks) <= rmse(plain)

@@ -29,6 +29,8 @@ def iterate(
     with_audio = [number for number, audio in enumerate(acoustics) if audio]
     while True:
         tracks = _generate(hmms, units, engine, paths, acoustics)
+        if hmms.stream(EMA).windows == 2:
+            tracks = [_without_zigzag(track) for track in tracks]
         yield tracks, [path.durations for path in paths]
         utterances = [
             Utterance(
@@ -57,3 +59,12 @@ def _generate(
         generate(hmms, units, path, observations(audio, spectrum) if audio else None)
         for path, audio in zip(paths, acoustics, strict=True)
     ]
+
+
+def _without_zigzag(track: Floats) -> Floats:
+    """Average the track of the odd frames with that of the even frames.
+
+    A delta spans two frames, so without delta-deltas MLPG solves for those two tracks separately.
+    """
+    padded = np.pad(track, ((1, 1), (0, 0)), "reflect")
+    return (padded[:-2] + 2 * track + padded[2:]) / 4
