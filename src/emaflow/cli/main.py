@@ -1,6 +1,7 @@
 """The command line. It imports nothing heavy until a command runs."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -19,10 +20,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tune_process()
     logger = logging.getLogger("emaflow")
     logger.handlers = [logging.StreamHandler()]
+    logging.getLogger("emaflow.core.progress").setLevel(logging.INFO)
     try:
-        return int(import_module(f"emaflow.cli.{options.module}").main(options) or 0)
+        status = int(import_module(f"emaflow.cli.{options.module}").main(options) or 0)
+        sys.stdout.flush()
+        return status
     except EmaflowError as error:
         print(f"emaflow: {error}", file=sys.stderr)
         return 1
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130

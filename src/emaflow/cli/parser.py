@@ -91,12 +91,18 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _count(text: str) -> int | None:
+    if text != "all" and not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of cores. Give 1 or more, or all.")
+    return None if text == "all" else int(text)
+
+
 def _run_options(run: argparse.ArgumentParser) -> None:
     run.epilog = "Other options, such as --dry-run, go to Snakemake."
     run.add_argument("--out", type=Path, metavar="DIR", help="the folder for the results (default: results)")
     run.add_argument("--conditions", metavar="A,B", help="default: text-best,both-best,audio-best")
     run.add_argument("--engine", choices=["auto", "hts", "builtin"])
-    run.add_argument("--cores", metavar="N", help="default: all")
+    run.add_argument("--cores", type=_count, metavar="N", help="default: all")
     run.add_argument("--profile", metavar="slurm|DIR", help="a Snakemake profile, to submit to a cluster")
 
 
@@ -124,4 +130,5 @@ def _predict_options(predict: argparse.ArgumentParser) -> None:
     predict.add_argument(
         "--speaker", metavar="NAME", help="answer in this speaker's mm (default: an average one)"
     )
+    predict.add_argument("--cores", type=_count, metavar="N", help="default: all")
     predict.add_argument("--channel", type=int, metavar="N", help="the audio channel, counted from 1")

@@ -45,8 +45,8 @@ def main(options: Namespace) -> None:
 def _placement(options: Namespace) -> list[str]:
     """Where the jobs run."""
     if options.profile is None:
-        return ["--cores", options.cores or "all"]
+        return ["--cores", str(options.cores or "all")]
     profile = PROFILES / options.profile if options.profile in ("local", "slurm") else Path(options.profile)
     if not profile.is_dir():
         raise ConfigError(f"{profile}: is not a profile. Give slurm, local, or a folder with a config.yaml.")
-    return ["--profile", str(profile.absolute()), *(["--cores", options.cores] if options.cores else [])]
+    return ["--profile", str(profile.absolute()), *(["--cores", str(options.cores)] if options.cores else [])]

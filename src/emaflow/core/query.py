@@ -28,6 +28,7 @@ class Query:
         acoustics: The recording's features by name, as the model's own analysis gives them.
         recognition: What the model's recogniser makes of them, if that is known already.
         speaker: The training speaker to answer for; None for an average one.
+        threads: For an encoder. They change no result.
     """
 
     samples: Floats | None = None
@@ -38,3 +39,4 @@ class Query:
     acoustics: Mapping[str, Singles] = field(default_factory=dict)
     recognition: Recognition | None = None
     speaker: str | None = None
+    threads: int = 1

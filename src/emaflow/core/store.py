@@ -72,7 +72,7 @@ def load(path: Path, kind: type[Record], unpack: Callable[[Header], Any] = conte
 
         converter = BaseConverter(detailed_validation=False)
         converter.register_structure_hook_func(lambda hint: get_origin(hint) is np.ndarray, checked_array)
-        configure_union_passthrough(str | int | None, converter)
+        configure_union_passthrough(str | int | float | None, converter)
         return converter.structure(unpack(json.loads(file.metadata()["record"])), kind)
 
 

@@ -1,6 +1,6 @@
 """A trained condition, and the one file that holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from emaflow.core.arrays import Floats
 from emaflow.core.conditions import TrainedCondition
 from emaflow.core.errors import InputError
 from emaflow.corpus.reading import ReadSettings
+from emaflow.corpus.space import CommonSpace
+from emaflow.features.measures import Anatomy
 from emaflow.hmm.model.system import HmmSystem
 from emaflow.neural.model import NeuralModel
 from emaflow.system.migration import from_format_1
@@ -22,6 +24,27 @@ from emaflow.text.inventory import Inventory
 FORMAT_VERSION = 2
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a model was trained on, and how it scored.
+
+    Attributes:
+        plane: The axes of the corpus's files that became x and y.
+        trained_on: The `audio_digest` of each recording that it, or a model that it was adapted from, saw.
+        is_traced: False if it was adapted from a model that does not say what it saw.
+        scores: Its row of summary.tsv, once it has been tested.
+    """
+
+    corpus: str
+    corpus_digest: str
+    plane: tuple[str, ...]
+    recordings: int
+    minutes: float
+    trained_on: tuple[str, ...]
+    is_traced: bool = True
+    scores: dict[str, str | int | float | None] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """All that prediction needs. Exactly one of `hmms` and `network` is set.
@@ -29,6 +52,8 @@ class Model:
     Attributes:
         engine: The one that trained it; any can predict with it.
         palate: (points, 2), in mm.
+        anatomy: By placement of the sensors; "" is the only or the average speaker.
+        provenance: None in a model of format 1.
     """
 
     condition: TrainedCondition
@@ -42,6 +67,9 @@ class Model:
     hmms: HmmSystem | None = None
     network: NeuralModel | None = None
     reading: ReadSettings = ReadSettings()
+    space: CommonSpace = field(default_factory=CommonSpace)
+    anatomy: dict[str, Anatomy] = field(default_factory=dict)
+    provenance: Provenance | None = None
     emaflow_version: str = __version__
 
     @property
