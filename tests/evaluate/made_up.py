@@ -70,7 +70,7 @@ def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldRes
         engine="builtin",
         fold=Fold(tuple(train[: round(len(train) * condition.split.train_share)]), tuple(test)),
         predictions=predictions,
-        training_mean=MEAN[: len(corpus.channels)],
+        training_mean={"": MEAN[: len(corpus.channels)]},
         natural=reference_of(corpus),
         leaves={"ema": 200},
         models=41,

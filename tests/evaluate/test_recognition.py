@@ -6,7 +6,7 @@ import numpy as np
 
 from emaflow.core.conditions import HmmCondition
 from emaflow.core.transcript import Transcript
-from emaflow.evaluate.recognition import Recognition, match_phones
+from emaflow.evaluate.recognition import RecognitionCounts, match_phones
 from tests.evaluate.made_up import edit, make_corpus, predict, score
 
 
@@ -23,7 +23,7 @@ def test_rates_leave_out_silences(tmp_path):
     heard = Transcript(("p", "uw", "t", "iy", "k", "pau"), np.linspace(0, 1.2, 7))
     result.predictions["u04"] = replace(result.predictions["u04"], alignment=heard)
     counts = score(corpus, result).recognition
-    assert counts == Recognition(hits=3, substitutions=1, insertions=1)
+    assert counts == RecognitionCounts(hits=3, substitutions=1, insertions=1)
     assert (counts.correct_percent, counts.accuracy_percent) == (75, 50)
     assert (
         score(corpus, replace(result, condition=replace(result.condition, durations="labels"))).recognition

@@ -56,15 +56,6 @@ def test_the_learning_curve_is_found_by_fields(out):
     assert [(row["curve"], row["train_utterances"]) for row in rows] == [("network", "2"), ("network", "4")]
 
 
-def test_stale_tables_go_and_the_users_files_stay(run, tmp_path):
-    write_tables(tmp_path, run)
-    (tmp_path / "tables" / "mine.tsv").touch()
-    write_tables(tmp_path, run[:1])
-    left = {path.stem for path in (tmp_path / "tables").iterdir()}
-    assert {"mine", "channels"} <= left
-    assert not {"comparisons", "recognition", "learning_curve"} & left
-
-
 def test_t_tests_equal_scipys(out):
     errors = {"network": [], "network@50": []}
     for row in read(out / "tables" / "utterances.tsv"):

@@ -8,59 +8,68 @@ import numpy as np
 
 from emaflow.core.arrays import Floats
 from emaflow.core.transcript import SILENCES, Transcript
-from emaflow.evaluate.recognition import Recognition, match_phones
-from emaflow.evaluate.records import DurationError, PhoneScores
+from emaflow.evaluate.placements import Placements
+from emaflow.evaluate.recognition import RecognitionCounts, match_phones
+from emaflow.evaluate.records import Dispersion, DurationError, PhoneScores
 from emaflow.evaluate.speech import phone_at
-from emaflow.evaluate.sums import Sums, sum_frames
-from emaflow.evaluate.utterances import Trial
+from emaflow.evaluate.sums import Pooled, Sums, sum_frames
+from emaflow.evaluate.utterances import Utterance
 from emaflow.text.phonesets import PhoneSet
 
 
 def score_phones(
-    trials: Sequence[Trial], reference: Mapping[str, Transcript], phone_set: PhoneSet | None
+    utterances: Sequence[Utterance],
+    placements: Placements,
+    reference: Mapping[str, Transcript],
+    phone_set: PhoneSet | None,
 ) -> tuple[PhoneScores, ...]:
-    frames: dict[str, list[Floats]] = defaultdict(list)
-    midpoints: dict[str, list[Floats]] = defaultdict(list)
-    for trial in trials:
-        transcript = reference.get(trial.recording.id)
+    frames: dict[tuple[str, str], list[Floats]] = defaultdict(list)
+    midpoints: dict[tuple[str, str], list[Floats]] = defaultdict(list)
+    for utterance in utterances:
+        transcript = reference.get(utterance.id)
         if transcript is None or transcript.boundaries is None:
             continue
-        measured, predicted, edges = trial.measured, trial.predicted, transcript.boundaries
-        both = np.stack([measured.positions, predicted.at(measured.times)], axis=1)
-        owner = np.where(trial.speech, phone_at(edges, measured.times), -1)
+        measured, predicted, edges = utterance.measured, utterance.predicted, transcript.boundaries
+        both = np.stack([measured.positions, predicted.positions], axis=1)
+        owner = np.where(utterance.speech, phone_at(edges, measured.times), -1)
         centres = (edges[:-1] + edges[1:]) / 2
         at_centres = np.stack([measured.at(centres), predicted.at(centres)], axis=1)
         for index, phone in enumerate(transcript.phones):
-            frames[phone].append(both[owner == index])
-            midpoints[phone].append(at_centres[index])
-    return tuple(
-        _score_phone(phone, np.concatenate(frames[phone]), np.array(midpoints[phone]), phone_set)
-        for phone in sorted(frames.keys() - SILENCES)
-    )
+            frames[phone, utterance.recording.placement].append(both[owner == index])
+            midpoints[phone, utterance.recording.placement].append(at_centres[index : index + 1])
+
+    def score(phone: str) -> PhoneScores:
+        def joined(parts: Mapping[tuple[str, str], list[Floats]]) -> list[Floats]:
+            """For each placement, (count, 2, channels): measured, then predicted."""
+            none = np.empty((0, 2, len(utterances[0].measured.channels)))
+            return [np.concatenate([none, *parts.get((phone, name), ())]) for name in placements.names]
+
+        sums = np.array([sum_frames(part[:, 0], part[:, 1]) for part in joined(frames)])
+        return PhoneScores(
+            phone=phone,
+            type=(phone_set and phone_set.type_of(phone)) or "",
+            sums=Pooled(Sums(sums), placements.speakers),
+            dispersions=tuple(map(_dispersion, joined(midpoints))),
+        )
+
+    return tuple(map(score, sorted({phone for phone, _ in frames} - SILENCES)))
 
 
-def _score_phone(phone: str, frames: Floats, midpoints: Floats, phone_set: PhoneSet | None) -> PhoneScores:
-    """Both arrays are (count, 2, channels): measured, then predicted."""
+def _dispersion(midpoints: Floats) -> Dispersion:
     midpoints = midpoints[np.isfinite(midpoints).all(axis=(1, 2))]
     means = midpoints.sum(axis=0) / max(len(midpoints), 1)
     offsets = midpoints - means
-    return PhoneScores(
-        phone=phone,
-        type=(phone_set and phone_set.type_of(phone)) or "",
-        sums=Sums(sum_frames(frames[:, 0], frames[:, 1])),
-        instances=len(midpoints),
-        means=means,
-        covariances=np.einsum("nki,nkj->kij", offsets, offsets) / max(len(midpoints) - 1, 1),
-    )
+    covariances = np.einsum("nki,nkj->kij", offsets, offsets) / max(len(midpoints) - 1, 1)
+    return Dispersion(len(midpoints), means, covariances)
 
 
-def score_durations(trials: Sequence[Trial], phone_set: PhoneSet | None) -> tuple[DurationError, ...]:
+def score_durations(utterances: Sequence[Utterance], phone_set: PhoneSet | None) -> tuple[DurationError, ...]:
     """Ling's Table 2, over the utterances whose alignments hold the true phones."""
     errors: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for trial in trials:
-        natural = trial.result.natural.get(trial.recording.id)
-        first = trial.prediction.first_alignment
-        for stage, alignment in (("first", first), ("final", trial.prediction.alignment)):
+    for utterance in utterances:
+        natural = utterance.result.natural.get(utterance.id)
+        first = utterance.prediction.first_alignment
+        for stage, alignment in (("first", first), ("final", utterance.prediction.alignment)):
             if natural is None or alignment is None or _spoken(natural) != _spoken(alignment):
                 continue
             differences = _durations_ms(alignment) - _durations_ms(natural)
@@ -74,11 +83,11 @@ def score_durations(trials: Sequence[Trial], phone_set: PhoneSet | None) -> tupl
     )
 
 
-def score_recognition(trials: Sequence[Trial]) -> Recognition | None:
+def score_recognition(utterances: Sequence[Utterance]) -> RecognitionCounts | None:
     """Count over the utterances with a transcript. Silences are left out on both sides."""
-    total = Recognition()
-    for trial in trials:
-        true, recognised = trial.recording.transcript, trial.prediction.alignment
+    total = RecognitionCounts()
+    for utterance in utterances:
+        true, recognised = utterance.recording.transcript, utterance.prediction.alignment
         if true is not None:
             total += match_phones(_spoken(true), _spoken(recognised) if recognised else ())
     return total if total.phones else None

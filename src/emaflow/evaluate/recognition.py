@@ -8,7 +8,7 @@ GAP_COST = 7
 
 
 @dataclass(frozen=True)
-class Recognition:
+class RecognitionCounts:
     """How recognised phones line up with the true ones."""
 
     hits: int = 0
@@ -16,8 +16,8 @@ class Recognition:
     deletions: int = 0
     insertions: int = 0
 
-    def __add__(self, other: "Recognition") -> "Recognition":
-        return Recognition(*(count + vars(other)[name] for name, count in vars(self).items()))
+    def __add__(self, other: "RecognitionCounts") -> "RecognitionCounts":
+        return RecognitionCounts(*(count + vars(other)[name] for name, count in vars(self).items()))
 
     @property
     def phones(self) -> int:
@@ -32,7 +32,7 @@ class Recognition:
         return 100 * (self.hits - self.insertions) / self.phones
 
 
-def match_phones(true: Sequence[str], recognised: Sequence[str]) -> Recognition:
+def match_phones(true: Sequence[str], recognised: Sequence[str]) -> RecognitionCounts:
     """Count the cheapest alignment. Ties go to a hit or substitution, then to a deletion."""
     # Each cell holds the cost, hits and substitutions of the best path to it; the gaps follow from those.
     above = [(GAP_COST * column, 0, 0) for column in range(len(true) + 1)]
@@ -49,4 +49,4 @@ def match_phones(true: Sequence[str], recognised: Sequence[str]) -> Recognition:
         above = row
     _, hits, substitutions = above[-1]
     paired = hits + substitutions
-    return Recognition(hits, substitutions, len(true) - paired, len(recognised) - paired)
+    return RecognitionCounts(hits, substitutions, len(true) - paired, len(recognised) - paired)

@@ -7,6 +7,7 @@ from emaflow.core.conditions import Condition
 from emaflow.core.prediction import Prediction
 from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Fold
+from emaflow.features.measures import Anatomy
 from emaflow.hmm.train.context_classes import Dendrogram
 
 
@@ -15,7 +16,8 @@ class FoldResult:
     """One condition's predictions for the test side of one fold, and facts about its model.
 
     Attributes:
-        training_mean: (channels,), in mm.
+        predictions: By id, in the mm of the recording's own placement.
+        training_mean: By placement, (channels,) in mm.
         natural: By id, the alignment of the measured EMA by this model (Ling's Table 2); for analysis only.
         leaves: Gaussians per stream; empty for a model without HMMs.
         models: The phones or allophones seen in training.
@@ -25,21 +27,27 @@ class FoldResult:
         caveats: Ways in which the test set reached the model, beyond those that its settings show.
         without_oracle: Test recordings for which an oracle found no natural durations, and predicted them.
         degraded: By kind of simulated recording, "clean" first, the predictions for a few test recordings.
+        anatomy: By placement. Scoring takes one that is lacking, or a mean, from the corpus.
     """
 
     condition: Condition
     engine: str
     fold: Fold
     predictions: dict[str, Prediction]
-    training_mean: Floats
-    natural: dict[str, Transcript]
-    leaves: dict[str, int]
-    models: int
-    unaligned_training: tuple[str, ...]
-    substitutes: dict[str, str]
-    at_minimum: float
+    training_mean: dict[str, Floats] = field(default_factory=dict)
+    natural: dict[str, Transcript] = field(default_factory=dict)
+    leaves: dict[str, int] = field(default_factory=dict)
+    models: int = 0
+    unaligned_training: tuple[str, ...] = ()
+    substitutes: dict[str, str] = field(default_factory=dict)
+    at_minimum: float = 0.0
     context_classes: tuple[tuple[str, ...], ...] = ()
     dendrograms: tuple[Dendrogram, ...] = ()
     caveats: tuple[str, ...] = ()
     without_oracle: tuple[str, ...] = ()
     degraded: dict[str, dict[str, Prediction]] = field(default_factory=dict)
+    anatomy: dict[str, Anatomy] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.training_mean, dict):
+            object.__setattr__(self, "training_mean", {"": self.training_mean})

@@ -8,7 +8,7 @@ from scipy.special import stdtr
 
 from emaflow.core.arrays import Floats
 from emaflow.evaluate.records import Scores
-from emaflow.evaluate.sums import Sums, channel_mean
+from emaflow.evaluate.sums import Pooled, Sums, channel_mean
 
 ALPHA = 0.05
 RESAMPLES = 2000
@@ -24,10 +24,11 @@ class Resampled:
     r: Floats
 
 
-def sentence_sums(scores: Scores) -> Sums:
+def sentence_sums(scores: Scores, sums: Sums) -> Sums:
+    """Add up sums by utterance into sums by sentence."""
     sentences, index = np.unique(scores.sentences, return_inverse=True)
-    totals = np.zeros((len(sentences), *scores.speech.values.shape[1:]))
-    np.add.at(totals, index, scores.speech.values)
+    totals = np.zeros((len(sentences), *sums.values.shape[1:]))
+    np.add.at(totals, index, sums.values)
     return Sums(totals)
 
 
@@ -37,7 +38,12 @@ def resample(scores: Scores) -> Resampled:
     if count < LEAST_SENTENCES:
         return Resampled(np.full(RESAMPLES, np.nan), np.full(RESAMPLES, np.nan))
     draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    samples = Sums(np.tensordot(draws, sentence_sums(scores).values, axes=1))
+    drawn, placements = np.unique(scores.sentences, return_inverse=True)[1], scores.placements
+    parts = [
+        np.tensordot(draws[:, drawn[chosen]], scores.speech.values[chosen], axes=1)
+        for chosen in np.equal.outer(range(len(placements.names)), placements.numbers)
+    ]
+    samples = Pooled(Sums(np.stack(parts, axis=1)), placements.speakers)
     return Resampled(channel_mean(samples.rmse), channel_mean(samples.r))
 
 
@@ -72,4 +78,4 @@ def p_value(first: Scores, second: Scores) -> float:
     """The paired test by sentence, or NaN if the two were not tested on the same utterances."""
     if not comparable(first, second):
         return np.nan
-    return paired_t_test(sentence_sums(first), sentence_sums(second))[1]
+    return paired_t_test(sentence_sums(first, first.speech), sentence_sums(second, second.speech))[1]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from emaflow.core.arrays import Bools, Floats
+from emaflow.core.arrays import Bools, Floats, Ints
 
 STILL_MM = 1e-3  # a smaller standard deviation is rounding noise
-TERMS = 6
+TERMS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,16 +18,14 @@ class Sums:
     A measure is NaN where it is undefined: without frames, or relative to a channel that stands still.
 
     Attributes:
-        values: (..., channels, 6), the sums of 1, m, p, m², p² and (p - m)².
+        values: (..., channels, 8), the sums of 1, m, p, m², p² and (p - m)², the frames inside the predicted
+            interval, and the sum of its half widths.
     """
 
     values: Floats
 
     def __getitem__(self, index: Any) -> "Sums":
         return Sums(self.values[index])
-
-    def total(self) -> "Sums":
-        return Sums(self.values.sum(axis=0))
 
     @property
     def frames(self) -> Floats:
@@ -46,12 +44,12 @@ class Sums:
         return self._sd(2, 4)
 
     @property
-    def nrmse(self) -> Floats:
-        return ratio(self.rmse, self.measured_sd)
+    def coverage(self) -> Floats:
+        return np.where(self.values[..., 7] > 0, self._mean(6), np.nan)
 
     @property
-    def movement_size(self) -> Floats:
-        return ratio(self.predicted_sd, self.measured_sd)
+    def interval_width(self) -> Floats:
+        return np.where(self.values[..., 7] > 0, 2 * self._mean(7), np.nan)
 
     @property
     def r(self) -> Floats:
@@ -69,11 +67,66 @@ class Sums:
         return np.where(sd < STILL_MM, 0.0, sd)
 
 
-def sum_frames(measured: Floats, predicted: Floats) -> Floats:
-    """The (channels, 6) values of `Sums` for (frames, channels) positions, skipping unmeasured ones."""
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Sums kept apart by placement of the sensors. Each measure is (..., channels).
+
+    Errors pool all frames. Whatever rests on a mean or a spread is taken within each placement, or the
+    distances between placements would pass for movement that was predicted. It is then averaged with an equal
+    weight for each speaker, which the speaker's sessions share by their frames.
+
+    Attributes:
+        parts: (..., placements, channels).
+        speakers: (placements,), equal for the sessions of one speaker.
+    """
+
+    parts: Sums
+    speakers: Ints
+
+    @property
+    def total(self) -> Sums:
+        return Sums(self.parts.values.sum(axis=-3))
+
+    @property
+    def rmse(self) -> Floats:
+        return self.total.rmse
+
+    @property
+    def r(self) -> Floats:
+        return self.average(self.parts.r)
+
+    @property
+    def measured_sd(self) -> Floats:
+        return self.average(self.parts.measured_sd)
+
+    @property
+    def predicted_sd(self) -> Floats:
+        return self.average(self.parts.predicted_sd)
+
+    @property
+    def movement_size(self) -> Floats:
+        return self.average(ratio(self.parts.predicted_sd, self.parts.measured_sd))
+
+    def nrmse(self, whole: "Pooled") -> Floats:
+        """RMSE over the measured standard deviation in `whole`, of which these frames are a part."""
+        return self.average(ratio(self.parts.rmse, whole.parts.measured_sd))
+
+    def average(self, values: Floats) -> Floats:
+        frames = np.where(np.isfinite(values), self.parts.frames, 0)
+        weights = ratio(frames, np.equal.outer(self.speakers, self.speakers) @ frames)
+        return ratio(np.nansum(values * weights, axis=-2), np.nansum(weights, axis=-2))
+
+
+def sum_frames(measured: Floats, predicted: Floats, half_width: Floats | None = None) -> Floats:
+    """The (channels, 8) values of `Sums` for (frames, channels) positions, skipping unmeasured ones."""
     seen: Bools = np.isfinite(measured)
     m, p = np.where(seen, measured, 0.0), np.where(seen, predicted, 0.0)
-    return np.stack([term.sum(axis=0) for term in (seen, m, p, m * m, p * p, (p - m) ** 2)], axis=-1)
+    terms = [seen, m, p, m * m, p * p, (p - m) ** 2]
+    if half_width is not None:
+        terms += [seen & (np.abs(p - m) <= half_width), seen * half_width]
+    sums = np.zeros((measured.shape[1], TERMS))
+    sums[:, : len(terms)] = (np.ones(len(measured)) @ np.array(terms, float)).T
+    return sums
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

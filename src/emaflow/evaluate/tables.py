@@ -16,11 +16,19 @@ Table = Callable[[Sequence[Scores]], Iterator[Row]]
 
 
 def _per_condition(rows_of: Callable[[Scores], Iterable[Row]]) -> Table:
-    return lambda run: ({"condition": scores.name, **row} for scores in run for row in rows_of(scores))
+    return lambda run: (
+        {"condition": scores.name, **row, "caveats": ", ".join(scores.caveats)}
+        for scores in run
+        for row in rows_of(scores)
+    )
 
 
 TABLES: dict[str, Table] = {
     "channels": _per_condition(breakdowns.channel_rows),
+    "measures": _per_condition(breakdowns.measure_rows),
+    "groups": _per_condition(breakdowns.group_rows),
+    "folds": _per_condition(breakdowns.fold_rows),
+    "robustness": _per_condition(breakdowns.robustness_rows),
     "utterances": _per_condition(breakdowns.utterance_rows),
     "phones": _per_condition(breakdowns.phone_rows),
     "phone_classes": _per_condition(breakdowns.phone_class_rows),
@@ -39,16 +47,18 @@ TABLES: dict[str, Table] = {
 
 
 def write_tables(out: Path, scores: Sequence[Scores]) -> None:
-    """Write out/summary.tsv, and in out/tables each table that has rows. The others are removed."""
+    """Write out/summary.tsv, and in out/tables each table that has rows."""
     for name, table in TABLES.items():
-        path = out / "tables" / f"{name}.tsv"
-        if found := list(table(scores)):
-            _write(path, found)
-        else:
-            path.unlink(missing_ok=True)
-    _write(out / "summary.tsv", map(rows.summary_row, scores))
+        if found := list(map(_rounded, table(scores))):
+            write_table(out / "tables" / f"{name}.tsv", found)
+    write_table(out / "summary.tsv", summary_rows(scores))
     if note := phone_class_note(scores):
         log.warning(note)
+
+
+def summary_rows(run: Sequence[Scores]) -> list[Row]:
+    """The rows of summary.tsv, as text, numbers and None."""
+    return [_rounded(rows.summary_row(scores)) for scores in run]
 
 
 def phone_class_note(run: Sequence[Scores]) -> str:
@@ -57,8 +67,8 @@ def phone_class_note(run: Sequence[Scores]) -> str:
     return "The phone set is unknown, so scores by phone class, and for vowels and consonants, are left out."
 
 
-def rounded(row: Row) -> Row:
-    """The values as the TSV files hold them: four decimals, or four digits for a p value."""
+def _rounded(row: Row) -> Row:
+    """Six decimals, or digits for a p value: enough to be rounded again to those that are shown."""
     return {column: _round(column, value) for column, value in row.items()}
 
 
@@ -69,8 +79,4 @@ def _round(column: str, value: object) -> object:
         return value
     if math.isnan(value):
         return None
-    return float(f"{value:.4g}") if column == "p" or column.startswith("p_") else round(value, 4) + 0.0
-
-
-def _write(path: Path, table: Iterable[Row]) -> None:
-    write_table(path, [rounded(row) for row in table])
+    return float(f"{value:.6g}") if column == "p" or column.startswith("p_") else round(value, 6) + 0.0

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -9,15 +11,24 @@ from emaflow.core.arrays import Bools, Floats
 from emaflow.core.prediction import Prediction
 from emaflow.core.track import Track
 from emaflow.corpus.records import Corpus, Recording
+from emaflow.evaluate.placements import trusted_track, with_every_placement
 from emaflow.evaluate.results import FoldResult
 from emaflow.evaluate.speech import speech_mask
+from emaflow.features.measures import Anatomy
+
+REACH_S = 0.0501  # a predicted frame speaks for the measured ones this near to it
+NO_PREDICTION = Prediction(Track(np.zeros(1), (), np.zeros((1, 0))))
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """One test utterance that can be scored.
+class Utterance:
+    """A test recording with EMA during its speech, and what one condition predicted for it.
+
+    Where the prediction lacks something, the training mean stands in. So every condition is scored on the
+    same frames, and none gains by leaving out what it finds hard.
 
     Attributes:
+        measured: With NaN in the channels that have a fault.
         speech: (frames,), over the frames of `measured`.
     """
 
@@ -27,41 +38,108 @@ class Trial:
     prediction: Prediction
     result: FoldResult
 
-    def resample(self, values: Floats) -> Floats:
-        """Bring values from the prediction's frames and channels onto the measured ones."""
-        return self._as_track(values).at(self.measured.times)
+    @property
+    def id(self) -> str:
+        return self.recording.id
 
     @property
+    def anatomy(self) -> Anatomy:
+        return self.result.anatomy[self.recording.placement]
+
+    @property
+    def training_mean(self) -> Floats:
+        return self.result.training_mean[self.recording.placement]
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether any of its EMA is free of faults."""
+        return bool(np.isfinite(self.measured.positions[self.speech]).any())
+
+    @cached_property
+    def during_audio(self) -> Bools:
+        """The EMA may run on past the audio, where nothing is predicted."""
+        return (self.measured.times >= 0) & (self.measured.times <= self.recording.duration_s)
+
+    @cached_property
     def predicted(self) -> Track:
-        return self._as_track(self.prediction.track.positions)
+        """On the measured frames and channels."""
+        return replace(self.measured, positions=np.where(self._given, self._positions, self.training_mean))
 
-    def _as_track(self, values: Floats) -> Track:
+    @cached_property
+    def half_width(self) -> Floats | None:
+        half_width = self.prediction.half_width
+        return None if half_width is None else np.where(self._given, self._resample(half_width), 0.0)
+
+    def after_round(self, index: int) -> Floats:
+        """An utterance that stopped early keeps its last positions in the later rounds."""
+        if index >= len(self.prediction.earlier_rounds):
+            return self.predicted.positions
+        positions = self._resample(self.prediction.earlier_rounds[index])
+        return np.where(self._given, positions, self.training_mean)
+
+    @property
+    def lack(self) -> str:
+        """What the prediction lacks on frames that are scored, in words; "" if nothing."""
+        if self.prediction is NO_PREDICTION:
+            return "no prediction"
         track, channels = self.prediction.track, self.measured.channels
-        columns = [track.channels.index(channel) for channel in channels]
-        return replace(track, channels=channels, positions=values[:, columns])
+        lacking = ~self._given & self.speech[:, None] & np.isfinite(self.measured.positions)
+        absent = np.isnan(self._positions).all(axis=0)
+        parts = []
+        if names := list(compress(channels, absent & lacking.any(axis=0))):
+            parts.append(f"no {', '.join(names)}")
+        if len(times := self.measured.times[lacking[:, ~absent].any(axis=1)]):
+            if times[0] > track.times[-1]:
+                parts.append(f"it ends at {track.times[-1]:.2f} s, but the speech at {times[-1]:.2f} s")
+            elif times[-1] < track.times[0]:
+                parts.append(f"it starts at {track.times[0]:.2f} s, but the speech at {times[0]:.2f} s")
+            else:
+                parts.append(f"values are missing between {times[0]:.2f} and {times[-1]:.2f} s")
+        return "; ".join(parts)
+
+    @cached_property
+    def _positions(self) -> Floats:
+        return self._resample(self.prediction.track.positions)
+
+    @cached_property
+    def _given(self) -> Bools:
+        """(frames, channels). Outside speech, the first and last positions hold for as long as need be."""
+        times, own = self.measured.times, self.prediction.track.times
+        near = np.searchsorted(own, times + REACH_S) > np.searchsorted(own, times - REACH_S)
+        return np.isfinite(self._positions) & (near | ~self.speech | ~self.during_audio)[:, None]
+
+    def _resample(self, values: Floats) -> Floats:
+        """Bring values from the prediction's frames and channels onto the measured ones."""
+        track, times = self.prediction.track, self.measured.times
+        columns = dict(zip(track.channels, np.where(np.isfinite(values), values, np.nan).T, strict=True))
+        return np.column_stack(
+            [
+                np.interp(times, track.times, columns[name])
+                if name in columns
+                else np.full(len(times), np.nan)
+                for name in self.measured.channels
+            ]
+        )
 
 
-def collect_trials(corpus: Corpus, folds: Sequence[FoldResult]) -> tuple[list[Trial], dict[str, str]]:
-    """Return the trials in order of id, and why each other test utterance cannot be scored."""
-    result_of = {utterance: result for result in folds for utterance in result.fold.test}
-    outcomes = {name: _trial(corpus.recordings.get(name), result_of[name]) for name in sorted(result_of)}
+def collect_utterances(corpus: Corpus, folds: Sequence[FoldResult]) -> tuple[list[Utterance], dict[str, str]]:
+    """Return the test utterances in order of id, and why each other test recording cannot be scored."""
+    results = [with_every_placement(corpus, result) for result in folds]
+    result_of = {name: result for result in results for name in result.fold.test}
+    outcomes = {name: _utterance(corpus.recordings.get(name), result_of[name]) for name in sorted(result_of)}
     return (
-        [outcome for outcome in outcomes.values() if isinstance(outcome, Trial)],
+        [outcome for outcome in outcomes.values() if isinstance(outcome, Utterance)],
         {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, str)},
     )
 
 
-def _trial(recording: Recording | None, result: FoldResult) -> Trial | str:
+def _utterance(recording: Recording | None, result: FoldResult) -> Utterance | str:
     if recording is None:
         return "no readable audio"
     if recording.track is None:
         return "no readable EMA"
-    prediction = result.predictions.get(recording.id)
-    if prediction is None:
-        return "no prediction"
-    if not np.isfinite(prediction.track.positions).all():
-        return "the prediction is not finite"
     speech = speech_mask(recording, recording.track.times)
     if not np.isfinite(recording.track.positions[speech]).any():
         return "no EMA during speech"
-    return Trial(recording, recording.track, speech, prediction, result)
+    prediction = result.predictions.get(recording.id, NO_PREDICTION)
+    return Utterance(recording, trusted_track(recording, result.fold), speech, prediction, result)

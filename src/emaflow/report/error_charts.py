@@ -29,7 +29,7 @@ BARS = (
 def ranking(lineup: Lineup) -> Chart:
     conditions = lineup.ranked + lineup.unranked
     figure, (axes,) = new_figure(0.9 + 0.22 * len(conditions))
-    baseline = mean_rmse(lineup.best.baseline)
+    baseline = mean_rmse(lineup.best.placements.pool(lineup.best.baseline))
     _bars(axes, conditions, lineup, marked=len(lineup.ranked), clear_to=baseline)
     inputs = {scores.condition.input for scores in conditions}
     entries: list[tuple[object, str]] = [
@@ -96,16 +96,20 @@ def iterations(lineup: Lineup) -> Chart | None:
 def channels(lineup: Lineup) -> Chart:
     figure, (axes,) = new_figure(2.4)
     series = [
-        (labelled(scores), colour, scores.speech.total().rmse.tolist())
-        for scores, colour in lineup.featured.items()
+        (labelled(scores), colour, scores.pooled.rmse.tolist()) for scores, colour in lineup.featured.items()
     ]
-    series.append(("training mean", "#c8c8c8", lineup.best.baseline.rmse.tolist()))
+    series.append(
+        ("training mean", "#c8c8c8", lineup.best.placements.pool(lineup.best.baseline).rmse.tolist())
+    )
     grouped_bars(axes, lineup.best.channels, series, RMSE)
     return Chart("channels", "RMSE by channel, beside that of predicting the training mean.", figure)
 
 
 def phone_classes(lineup: Lineup) -> Chart | None:
-    errors = {scores: breakdowns.class_errors(scores) for scores in lineup.featured}
+    errors = {
+        scores: {k: v["rmse_mm"] for k, v in breakdowns.class_means(scores).items()}
+        for scores in lineup.featured
+    }
     if not (classes := list(errors[lineup.best])):
         return None
     figure, (axes,) = new_figure(2.6)

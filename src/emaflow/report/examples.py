@@ -8,7 +8,7 @@ from emaflow.core.arrays import Floats
 from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import utterance_rows
 from emaflow.evaluate.rows import Row
-from emaflow.report.lineup import Lineup, Trials, labelled
+from emaflow.report.lineup import Lineup, Tested, labelled
 from emaflow.report.palette import INK
 from emaflow.report.scene import build_scene
 from emaflow.report.table import cell
@@ -33,7 +33,7 @@ def choose_utterances(lineup: Lineup) -> dict[str, Row]:
 
 
 def make_examples(
-    lineup: Lineup, trials: Trials, reference: Mapping[str, Transcript], palate: Floats | None
+    lineup: Lineup, trials: Tested, reference: Mapping[str, Transcript], palate: Floats | None
 ) -> list[Example]:
     examples = []
     for kind, row in choose_utterances(lineup).items():

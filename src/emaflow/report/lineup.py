@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import learning_curves, mean_rmse
-from emaflow.evaluate.utterances import Trial
+from emaflow.evaluate.utterances import Utterance
 from emaflow.report.palette import INPUTS, ORANGE, SKY
 
-Trials = Mapping[Scores, Mapping[str, Trial]]  # of each featured condition, by id
+Tested = Mapping[Scores, Mapping[str, Utterance]]  # of each featured condition, by id
 
 INPUT_NAMES = {"text": "text", "audio": "audio", "both": "text and audio"}
 
@@ -68,12 +68,12 @@ class Lineup:
 
 
 def rmse_of(scores: Scores) -> float:
-    return mean_rmse(scores.speech.total())
+    return mean_rmse(scores.pooled)
 
 
 def labelled(scores: Scores) -> str:
     """A condition's name, with the ways in which the test set reaches it."""
-    caveats = ", ".join(scores.condition.caveats)
+    caveats = ", ".join(scores.caveats)
     return f"{scores.name} ({caveats})" if caveats else scores.name
 
 
@@ -83,8 +83,8 @@ def line_up(run: Sequence[Scores]) -> Lineup | None:
     shown = [scores for scores in run if scores.utterances and scores not in partial]
     if not shown:
         return None
-    fewest = min((scores.condition.caveats for scores in shown), key=len)
-    peers = [scores for scores in shown if scores.condition.caveats == fewest]
+    fewest = min((scores.caveats for scores in shown), key=len)
+    peers = [scores for scores in shown if scores.caveats == fewest]
     ((test_set, _),) = Counter(scores.utterances for scores in peers).most_common(1)
     by_error = sorted(shown, key=rmse_of)
     ranked = [scores for scores in by_error if scores in peers and scores.utterances == test_set]

@@ -14,10 +14,10 @@ from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import channel_rows, ellipse_rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
-from emaflow.evaluate.utterances import Trial
+from emaflow.evaluate.utterances import Utterance
 from emaflow.report.anatomy import Anatomy
 from emaflow.report.chart import WIDTH_IN, Chart, add_legend, new_figure
-from emaflow.report.lineup import Lineup, Trials, labelled
+from emaflow.report.lineup import Lineup, Tested, labelled
 from emaflow.report.palette import GREY, INK
 from emaflow.report.table import cell
 
@@ -26,8 +26,8 @@ LONGEST_TRAJECTORY_S = 3.0
 ELLIPSE_CLASSES = ("alveolar", "velar", "labial")
 
 
-def scatter(lineup: Lineup, trials: Trials, anatomy: Anatomy) -> Chart:
-    channels, spread = lineup.best.channels, lineup.best.speech.total().measured_sd
+def scatter(lineup: Lineup, trials: Tested, anatomy: Anatomy) -> Chart:
+    channels, spread = lineup.best.channels, lineup.best.pooled.measured_sd
     column = anatomy.columns[anatomy.tongue[-1]][0] if anatomy.tongue else int(np.nanargmax(spread))
     figure, panels = new_figure(2.75, columns=len(trials), sharex=True, sharey=True)
     share = 0.1 + 0.3 * len(panels)  # near-square panels; a fixed aspect would push titles off the figure
@@ -49,13 +49,13 @@ def scatter(lineup: Lineup, trials: Trials, anatomy: Anatomy) -> Chart:
     return Chart("scatter", caption, figure)
 
 
-def _speech_points(trial: Trial, column: int) -> Floats:
-    predicted = trial.resample(trial.prediction.track.positions)
+def _speech_points(trial: Utterance, column: int) -> Floats:
+    predicted = trial.predicted.positions
     return np.c_[trial.measured.positions[:, column], predicted[:, column]][trial.speech]
 
 
 def trajectories(
-    lineup: Lineup, trials: Trials, anatomy: Anatomy, utterance: str, alignment: Transcript | None
+    lineup: Lineup, trials: Tested, anatomy: Anatomy, utterance: str, alignment: Transcript | None
 ) -> Chart:
     best = trials[lineup.best][utterance]
     measured, spoken = best.measured, best.measured.times[best.speech]
@@ -63,17 +63,17 @@ def trajectories(
     shown = (measured.times >= start) & (measured.times <= end)
     times = measured.times[shown]
     columns = [anatomy.columns[sensor][1] for sensor in anatomy.articulators.values()]
-    columns = columns or sorted(np.argsort(-lineup.best.speech.total().measured_sd)[:4].tolist())
+    columns = columns or sorted(np.argsort(-lineup.best.pooled.measured_sd)[:4].tolist())
     figure, panels = new_figure(0.9 + 0.95 * len(columns), rows=len(columns), sharex=True)
     for axes, column in zip(panels, columns, strict=True):
         (line,) = axes.plot(times, measured.positions[shown, column], color=INK, lw=1.6)
         entries: list[tuple[object, str]] = [(line, "measured")]
         for scores, colour in lineup.featured.items():
             trial = trials[scores][utterance]
-            values = trial.resample(trial.prediction.track.positions)[shown, column]
+            values = trial.predicted.positions[shown, column]
             entries.append((axes.plot(times, values, color=colour, lw=1)[0], labelled(scores)))
             if scores is lineup.best and trial.prediction.half_width is not None:
-                half = trial.resample(trial.prediction.half_width)[shown, column]
+                half = trial.half_width[shown, column]
                 band = axes.fill_between(times, values - half, values + half, color=colour, alpha=0.18, lw=0)
                 entries.append((band, "its 90% interval"))
         axes.set(ylabel=f"{measured.channels[column]} (mm)", xlim=(start, end))
@@ -147,7 +147,13 @@ def ellipses(lineup: Lineup, anatomy: Anatomy, palate: Floats | None) -> Chart |
 
 def _typical_phones(scores: Scores) -> list[str]:
     """The commonest consonant at three places, or else the commonest phones."""
-    counts = Counter({phone: phone.instances for phone in scores.phones if phone.instances > 1})
+    counts = Counter(
+        {
+            phone: phone.dispersions[0].instances
+            for phone in scores.phones
+            if phone.dispersions[0].instances > 1
+        }
+    )
     ranked = [phone for phone, _ in counts.most_common()]
     commonest = {phone.type: phone for phone in reversed(ranked)}
     chosen = [commonest[name] for name in ELLIPSE_CLASSES if name in commonest]

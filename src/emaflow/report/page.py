@@ -1,6 +1,5 @@
 """Writing report.html, with its figures as PDF and SVG and its tables as LaTeX."""
 
-import json
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -14,17 +13,16 @@ from emaflow.corpus.records import Corpus, Finding
 from emaflow.evaluate.breakdowns import problem_rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.results import FoldResult
-from emaflow.evaluate.utterances import collect_trials
+from emaflow.evaluate.utterances import collect_utterances
 from emaflow.report import score_tables
-from emaflow.report.chart import FORMATS, STYLE, Chart
+from emaflow.report.chart import STYLE, Chart
 from emaflow.report.examples import make_examples
 from emaflow.report.lineup import line_up
 from emaflow.report.markup import render
+from emaflow.report.run import RunFacts
 from emaflow.report.sections import Block, build_sections
 from emaflow.report.table import Strong, Table
 from emaflow.report.verdict import cautions, verdict
-
-WRITTEN = Path("figures", ".written.json")
 
 
 def write_report(
@@ -34,17 +32,18 @@ def write_report(
     load_folds: Callable[[str], Sequence[FoldResult]],
     reference: Mapping[str, Transcript],
     findings: Sequence[Finding],
-    provenance: Mapping[str, str],
+    run: RunFacts | Mapping[str, str],
 ) -> None:
     """Write out/report.html, out/figures and out/tables/*.tex.
 
     Args:
         load_folds: Gives a condition's results by its name. It is called for three conditions at most.
-        provenance: Facts to list as they are, such as the version and the config.
     """
     lineup = line_up(scores)
     trials = {
-        chosen: {trial.recording.id: trial for trial in collect_trials(corpus, load_folds(chosen.name))[0]}
+        chosen: {
+            trial.recording.id: trial for trial in collect_utterances(corpus, load_folds(chosen.name))[0]
+        }
         for chosen in (lineup.featured if lineup else ())
     }
     counts = score_tables.counts(scores)
@@ -66,27 +65,21 @@ def write_report(
         counts=counts,
         findings=_by_kind(findings),
         problems=_problems(scores),
-        provenance={"corpus hash": corpus.digest, **provenance},
+        provenance={
+            "corpus hash": corpus.digest,
+            **({k: str(v) for k, v in vars(run).items()} if isinstance(run, RunFacts) else run),
+        },
         is_strong=lambda text: isinstance(text, Strong),
     )
     write_text(out / "report.html", page)
 
 
 def _save(out: Path, blocks: Sequence[Block], remark: str) -> None:
-    """Save each block with the remark, and remove the files that only an earlier report had."""
-    written = []
     for block in blocks:
         if isinstance(block, Table):
-            written.append(f"tables/{block.name}.tex")
-            write_text(out / written[-1], block.latex(remark))
+            write_text(out / "tables" / f"{block.name}.tex", block.latex(remark))
         else:
-            written += [f"figures/{block.name}.{suffix}" for suffix in FORMATS]
             block.save(out / "figures", remark)
-    earlier = json.loads((out / WRITTEN).read_bytes()) if (out / WRITTEN).exists() else []
-    for path in [*out.glob("figures/*"), *out.glob("tables/*.tex")]:
-        if path.relative_to(out).as_posix() in set(earlier) - set(written):
-            path.unlink()
-    write_text(out / WRITTEN, json.dumps(written))
 
 
 def _picture(out: Path, chart: Chart) -> str:

@@ -107,7 +107,7 @@ def coverage(lineup: Lineup) -> Table:
             *(f"{100 * share:.1f}" for share in (channel_mean(shares), min(shares), max(shares))),
         )
         for scores in lineup.shown
-        if (shares := scores.coverage) is not None
+        if channel_mean(shares := scores.pooled.total.coverage) >= 0
     ]
     headings = ("Condition", "All channels (%)", "Lowest channel (%)", "Highest channel (%)")
     return Table("coverage", "Test speech frames inside the predicted 90% interval.", headings, lines)
@@ -140,7 +140,7 @@ def counts(run: Sequence[Scores]) -> Table:
         "unscored": "Not scored",
     }
     lines = [
-        (*(cell(row, column) for column in columns), f"{100 * row['phones_at_minimum']:.1f}")
+        (*(cell(row, column) for column in columns), f"{100 * (row['phones_at_minimum'] or 0):.1f}")
         for row in map(rows.summary_row, run)
     ]
     caption = "Utterances by condition, and the training phones squeezed to the least length an HMM allows."

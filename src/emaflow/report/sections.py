@@ -13,7 +13,7 @@ from emaflow.report.anatomy import find_anatomy
 from emaflow.report.chart import Chart
 from emaflow.report.critical import critical_chart, critical_table, find_critical
 from emaflow.report.examples import choose_utterances
-from emaflow.report.lineup import Lineup, Trials
+from emaflow.report.lineup import Lineup, Tested
 from emaflow.report.table import Table
 
 Block = Chart | Table
@@ -22,7 +22,7 @@ Block = Chart | Table
 def build_sections(
     run: Sequence[Scores],
     lineup: Lineup,
-    trials: Trials,
+    trials: Tested,
     reference: Mapping[str, Transcript],
     palate: Floats | None,
 ) -> dict[str, list[Block]]:

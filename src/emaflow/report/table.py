@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from emaflow.evaluate.rows import Row
-from emaflow.evaluate.tables import rounded
 
 MISSING = "–"
 LATEX = str.maketrans(
@@ -64,9 +63,8 @@ class Table:
 
 
 def cell(row: Row, column: str, decimals: int = 3) -> str:
-    """Show a value by way of the TSV files' rounding, so that the two never disagree."""
-    value = rounded({column: row.get(column)})[column]
-    if value is None:
+    value = row.get(column)
+    if value is None or value != value:
         return MISSING
     return f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
 

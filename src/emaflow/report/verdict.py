@@ -45,9 +45,9 @@ def _lead(best: Scores, second: Scores) -> str:
 
 
 def _weak_spots(scores: Scores) -> str:
-    errors = scores.speech.total().rmse
+    errors = scores.pooled.rmse
     spots = [f"channel {scores.channels[np.nanargmax(errors)]} ({np.nanmax(errors):.2f} mm)"]
-    if classes := breakdowns.class_errors(scores):
+    if classes := {k: v["rmse_mm"] for k, v in breakdowns.class_means(scores).items()}:
         name = max(classes, key=classes.__getitem__)
         spots.append(f"{name} phones ({classes[name]:.2f} mm)")
     worst = max(breakdowns.utterance_rows(scores), key=lambda row: row["rmse_mm"])
@@ -65,7 +65,7 @@ def cautions(run: Sequence[Scores]) -> Iterator[str]:
         yield f"Test utterances that could not be scored: {len(unscored)}. The corpus section names them."
     if untested := [scores.name for scores in run if not scores.utterances]:
         yield f"Nothing was tested for {', '.join(untested)}."
-    applying = {caveat for scores in run for caveat in scores.condition.caveats}
+    applying = {caveat for scores in run for caveat in scores.caveats}
     if applying:
         yield " ".join(meaning for caveat, meaning in CAVEATS.items() if caveat in applying)
     if note := phone_class_note(run):
