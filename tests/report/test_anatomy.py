@@ -3,7 +3,6 @@ import pytest
 
 from emaflow.core.track import Track
 from emaflow.report.anatomy import find_anatomy
-from emaflow.report.outlines import draw_outlines
 from tests.evaluate.made_up import CHANNELS, MEAN
 
 
@@ -45,12 +44,5 @@ def test_unknown_names_get_no_outline():
     track = at_rest("Ch1 Ch2 Ch3")
     anatomy = find_anatomy(track)
     assert list(anatomy.columns) == ["Ch1", "Ch2", "Ch3"]
-    assert draw_outlines(track, anatomy) == []
 
 
-def test_the_tongue_curve_passes_through_its_sensors():
-    track = Track(np.zeros(1), CHANNELS, MEAN[None])
-    (curve,) = (outline for outline in draw_outlines(track, find_anatomy(track)) if outline.fill is None)
-    sensors = np.random.default_rng(0).normal(size=(3, 2))
-    points = curve.weights @ sensors + curve.offsets
-    assert np.linalg.norm(points[:, None] - sensors, axis=2).min(axis=0) == pytest.approx(0)

@@ -1,6 +1,5 @@
 """What phoneticians measure on a track: tract variables, as in Weise et al. (2024), and speeds."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,7 +25,7 @@ TRACT_VARIABLES = {
 }
 SPEED = "speed"
 AMPLE_FRAMES = 200_000
-LIPS_SHUT_SHARE = 0.1  # about the share of speech spent in /p b m/
+LIPS_SHUT_SHARE = 0.1  # about the share of speech that /p b m/ and the movements into them take up
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,7 @@ class Anatomy:
         medians: The median (x, y) of each sensor that was ever measured.
         palate: (points, 2); None without a trace or a tongue sensor.
         palate_estimated: Whether the palate is the tongue's upper hull and not a trace.
-        lips_shut_mm: The height between the lip sensors at which the lips are taken to touch.
+        lips_shut_mm: The lip aperture, LA, at which the lips are taken to touch.
     """
 
     medians: dict[str, Floats]
@@ -49,25 +48,23 @@ class Anatomy:
 
 def fit_anatomy(tracks: Iterable[Track], palate: Floats | None = None) -> Anatomy:
     """From tracks of one placement, and its palate trace if there is one."""
-    clouds, lip_gaps = defaultdict(list), []
-    paths = [_paths(track) for track in tracks]
-    step = 1 + sum(len(points) for path in paths for points in list(path.values())[:1]) // AMPLE_FRAMES
-    for path in paths:
-        for sensor, points in path.items():
-            if len(measured := _finite(points[::step])):
-                clouds[sensor].append(measured)
-    cloud = {sensor: np.vstack(parts) for sensor, parts in clouds.items()}
-    medians = {sensor: np.median(points, axis=0) for sensor, points in cloud.items()}
-    trace = None if palate is None or not len(_finite(palate)) else _finite(palate)
+    tracks = list(tracks)
+    step = 1 + sum(len(track.times) for track in tracks) // AMPLE_FRAMES
+    paths = [{sensor: points[::step] for sensor, points in _paths(track).items()} for track in tracks]
+    names = dict.fromkeys(sensor for path in paths for sensor in path)
+    clouds = {name: _finite(np.vstack([path[name] for path in paths if name in path])) for name in names}
+    medians = {sensor: np.median(points, axis=0) for sensor, points in clouds.items() if len(points)}
+    trace = _finite(palate) if palate is not None and len(_finite(palate)) else None
     sensors = recognise_sensors(medians, trace)
     estimate = None
     if trace is None and sensors.tongue:
-        estimate = estimate_palate([cloud[name] * sensors.facing for name in sensors.tongue]) * sensors.facing
-    for path in paths:
-        if sensors.upper_lip in path and sensors.lower_lip in path:
-            lip_gaps.append(_finite(path[sensors.upper_lip][::step] - path[sensors.lower_lip][::step])[:, 1])
-    gaps = np.abs(np.concatenate([[], *lip_gaps]))
-    lips_shut_mm = float(np.quantile(gaps, LIPS_SHUT_SHARE)) if len(gaps) else None
+        tongue = [clouds[name] * sensors.facing for name in sensors.tongue]
+        estimate = estimate_palate(tongue) * sensors.facing
+    apertures = np.concatenate(
+        [[], *(_distance(path, sensors.upper_lip, sensors.lower_lip) for path in paths)]
+    )
+    apertures = apertures[np.isfinite(apertures)]
+    lips_shut_mm = float(np.quantile(apertures, LIPS_SHUT_SHARE)) if len(apertures) else None
     return Anatomy(medians, sensors, estimate if trace is None else trace, estimate is not None, lips_shut_mm)
 
 
@@ -100,8 +97,8 @@ def _tract_variables(path: dict[str, Floats], anatomy: Anatomy) -> dict[str, Flo
         return (path[sensor][:, 0] - anatomy.medians[sensor][0]) * sensors.facing[0]
 
     for name, lower in (("LA", sensors.lower_lip), ("JA", sensors.jaw)):
-        if sensors.upper_lip in path and lower in path:
-            found[name] = np.hypot(*(path[sensors.upper_lip] - path[lower]).T)
+        if len(distance := _distance(path, sensors.upper_lip, lower)):
+            found[name] = distance
     if sensors.lower_lip and sensors.lower_lip in path:
         found["LP"] = advance(sensors.lower_lip)
     for part, sensor in zip(("TT", "TM", "TB"), sensors.tongue_parts, strict=True):
@@ -110,6 +107,11 @@ def _tract_variables(path: dict[str, Floats], anatomy: Anatomy) -> dict[str, Flo
             if anatomy.palate is not None:
                 found[f"{part}CD"] = distance_to(anatomy.palate, path[sensor])
     return {name: found[name] for name in TRACT_VARIABLES if name in found}
+
+
+def _distance(path: dict[str, Floats], one: str | None, other: str | None) -> Floats:
+    """Between two sensors in each frame; empty if either is absent."""
+    return np.hypot(*(path[one] - path[other]).T) if one in path and other in path else np.empty(0)
 
 
 def _speed(points: Floats, times: Floats) -> Floats:

@@ -8,14 +8,8 @@ from emaflow.core.arrays import Floats
 
 TRIMMED = 0.002  # the share of a sensor's positions that may lie beyond the hull in any one direction
 DIRECTIONS = np.radians(np.arange(30, 151, 5))
-POINTS = 41
-
-
-def usual_range(values: Floats) -> tuple[Floats, Floats]:
-    """For each column, the limits beyond which a value is a tracking error and not speech."""
-    low, high = np.nanquantile(values, [0.05, 0.95], axis=0)
-    margin = np.maximum(high - low, 2.0)
-    return low - margin, high + margin
+POINTS = 33
+BLOCK = 12_000  # pairs of a point and a segment: what stays in the cache
 
 
 def estimate_palate(tongue: Sequence[Floats]) -> Floats:
@@ -38,15 +32,18 @@ def estimate_palate(tongue: Sequence[Floats]) -> Floats:
 
 def distance_to(line: Floats, points: Floats) -> Floats:
     """The least distance from each of (frames, 2) points to the line through (corners, 2) others."""
-    corners, places = line @ [1, 1j], points[:, 0] + 1j * points[:, 1]
-    least = np.abs(places - corners[0])
-    for start, step in zip(corners, np.diff(corners), strict=False):
-        if step:
-            offset = places - start
-            least = np.minimum(least, np.abs(offset - step * (offset * (1 / step)).real.clip(0, 1)))
-    return least
+    starts, steps = line.T[:, :, None], np.diff(line, axis=0, append=line[-1:]).T[:, :, None]
+    inverse = steps / np.maximum((steps**2).sum(axis=0), 1e-12)
+    least, block = np.empty(len(points)), 1 + BLOCK // len(line)
+    for first in range(0, len(points), block):
+        x, y = (points[first : first + block, axis] - starts[axis] for axis in (0, 1))
+        along = (x * inverse[0] + y * inverse[1]).clip(0, 1)
+        least[first : first + block] = ((x - along * steps[0]) ** 2 + (y - along * steps[1]) ** 2).min(axis=0)
+    return np.sqrt(least)
 
 
 def _tame(points: Floats) -> Floats:
-    low, high = usual_range(points)
-    return points[((low <= points) & (points <= high)).all(axis=1)]
+    """Without those so far from the rest that they are tracking errors."""
+    low, high = np.quantile(points, [0.05, 0.95], axis=0)
+    margin = np.maximum(high - low, 2.0)
+    return points[((low - margin <= points) & (points <= high + margin)).all(axis=1)]

@@ -1,49 +1,42 @@
-// The waveform, phones and channel traces. A long recording is shown a window at a time.
+// The sound, words, phones and lanes. A long recording is shown a window at a time.
 
-const GUTTER = 84;
-const HEIGHTS = { wave: 46, phones: 24, lane: 42, axis: 20 };
+const GUTTER = 40;
+const HEIGHTS = { wave: 36, spectrogram: 112, labels: 24, caption: 17, lane: 74, axis: 20 };
 const WAV_HEADER_BYTES = 44;
-const AUDIO_RATE_HZ = 16000;
-const FIRST_WINDOW_S = 8;
-
-// The least and greatest finite values; low > high if there are none.
-function extent(values) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const value of values) {
-    if (value < low) low = value;
-    if (value > high) high = value;
-  }
-  return [low, high];
-}
+const READABLE_PX_PER_S = 130;
 
 class Timeline {
   constructor(root, scene, layers, wav) {
-    Object.assign(this, { root, scene, layers });
-    this.canvas = root.querySelector("canvas");
-    this.pen = this.canvas.getContext("2d");
-    this.samples = wav && new Int16Array(wav, WAV_HEADER_BYTES);
-    this.peak = wav && Math.max(...extent(this.samples).map(Math.abs), 1);
-    this.from = scene.start;
-    this.span = Math.min(scene.end - scene.start, FIRST_WINDOW_S);
-    this.suffix = "";
-    this.lanes = [...new Set(layers.flatMap((layer) => layer.channels))].map((name) => {
-      const columns = layers.map((layer) => layer.columns[layer.channels.indexOf(name)]);
-      const ends = columns.filter(Boolean).flatMap(extent).filter(Number.isFinite);
-      return { name, columns, range: extent(ends) };
-    });
+    Object.assign(this, { root, scene, layers, from: scene.start, length: scene.end - scene.start, rows: [] });
+    this.svg = root.querySelector("svg");
+    if (!wav) return;
+    this.samples = new Int16Array(wav, WAV_HEADER_BYTES);
+    this.peak = Math.max(...extent(this.samples, 0, this.samples.length - 1).map(Math.abs), 1);
+    this.spectrogram = new Spectrogram(root.querySelector("canvas"), this.samples);
   }
 
+  get isZoomed() {
+    return this.span < this.length;
+  }
+
+  // Both count pixels from the gutter's right edge.
   xOf(time) {
-    return GUTTER + ((time - this.from) / this.span) * (this.width - GUTTER);
+    return ((time - this.from) / this.span) * this.width;
   }
 
   timeAt(x) {
-    return this.from + ((x - GUTTER) / (this.width - GUTTER)) * this.span;
+    return this.from + (x / this.width) * this.span;
+  }
+
+  // The time at a place on the screen, and the lane if there is one.
+  locate({ clientX, clientY }) {
+    const { left, top } = this.svg.getBoundingClientRect();
+    const lane = this.rows.findLast((row) => row.top <= clientY - top)?.lane;
+    return { time: this.timeAt(clamp(clientX - left - GUTTER, 0, this.width)), lane };
   }
 
   zoom(factor, time) {
-    const length = this.scene.end - this.scene.start;
-    this.span = clamp(this.span * factor, Math.min(0.2, length), length);
+    this.span = clamp(this.span * factor, Math.min(0.2, this.length), this.length);
     this.scrollTo(time - this.span / 2);
   }
 
@@ -52,97 +45,133 @@ class Timeline {
     this.draw();
   }
 
-  follow(time) {
-    if (time < this.from - 1e-6 || time > this.from + this.span + 1e-6) this.scrollTo(time - this.span / 10);
-    this.root.querySelector(".playhead").style.left = `${this.xOf(time) - 1}px`;
+  holds(time) {
+    return time >= this.from - 1e-6 && time <= this.from + this.span + 1e-6;
+  }
+
+  reveal(time) {
+    if (this.span && !this.holds(time)) this.scrollTo(time - this.span * (time < this.from ? 0.5 : 0.1));
+  }
+
+  mark(selector, time) {
+    const line = this.root.querySelector(selector);
+    line.hidden = !this.holds(time);
+    line.style.left = `${GUTTER + this.xOf(time) - 0.75}px`;
   }
 
   draw() {
-    this.width = this.root.clientWidth;
-    if (this.width <= GUTTER) return;
-    const lanes = this.lanes.filter(({ name }) => name.endsWith(this.suffix));
-    const rows = lanes.map((lane) => [HEIGHTS.lane, (top) => this.drawLane(lane, top)]);
-    if (this.scene.phones.length) rows.unshift([HEIGHTS.phones, (top) => this.drawPhones(top)]);
-    if (this.samples) rows.unshift([HEIGHTS.wave, (top) => this.drawWave(top)]);
-    rows.push([HEIGHTS.axis, (top) => this.drawAxis(top)]);
-    this.height = rows.reduce((sum, [height]) => sum + height, 0);
-    this.canvas.width = this.width * devicePixelRatio;
-    this.canvas.height = this.height * devicePixelRatio;
-    this.canvas.style.height = `${this.height}px`;
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(this.pen, { font: "12px system-ui, sans-serif", textBaseline: "middle", lineJoin: "round" });
-    let top = 0;
-    for (const [height, drawRow] of rows) {
-      this.fill("#dcdfe3", 0, top, this.width, 1);
-      drawRow(top);
-      top += height;
-    }
+    this.width = this.root.clientWidth - GUTTER;
+    if (this.width <= 0) return;
+    const readable = this.width / READABLE_PX_PER_S;
+    this.span ??= this.length <= readable ? this.length : 0.7 * readable;
+    this.svg.replaceChildren();
+    this.rows = [];
+    this.height = 0;
+    const boundaries = add(this.svg, "path", { class: "boundaries" });
+    if (this.samples) this.drawSound();
+    if (this.scene.words.length) this.drawLabels("words", this.scene.words);
+    const top = this.height;
+    if (this.scene.phones.length) this.drawLabels("phones", this.scene.phones);
+    for (const lane of this.scene.lanes) if (!this.group || lane.group === this.group) this.drawLane(lane);
+    const edges = this.inSight(this.scene.phones).filter(({ left }) => left > 0);
+    boundaries.setAttribute("d", edges.map(({ left }) => `M${GUTTER + left} ${top}V${this.height}`).join(""));
+    this.drawAxis();
+    this.svg.setAttribute("height", this.height);
   }
 
-  fill(colour, ...box) {
-    this.pen.fillStyle = colour;
-    this.pen.fillRect(...box);
+  // A row, whose origin is at the gutter's right edge, and its plot, which clips what is drawn in it.
+  addRow(name, height, lane) {
+    const row = add(this.svg, "g", { class: name, transform: `translate(${GUTTER} ${this.height})` });
+    add(row, "path", { class: "rule", d: `M0 0.5H${this.width}` });
+    this.rows.push({ top: this.height, lane });
+    this.height += height;
+    return [row, add(row, "svg", { width: this.width, height })];
   }
 
-  write(text, x, y, colour = "#1c1c1c", align = "left") {
-    Object.assign(this.pen, { fillStyle: colour, textAlign: align });
-    this.pen.fillText(text, x, y, GUTTER - 6);
+  addTick(row, y, text) {
+    add(row, "path", { class: "mark", d: `M-3 ${y}H0` });
+    add(row, "text", { class: "tick", x: -5, y }, text);
   }
 
-  drawWave(top) {
-    this.write("sound", 0, top + HEIGHTS.wave / 2);
-    const scale = (HEIGHTS.wave / 2 - 2) / this.peak;
-    for (let x = GUTTER; x < this.width; x++) {
+  drawSound() {
+    const middle = HEIGHTS.wave / 2;
+    const bars = Array.from({ length: this.width }, (_, x) => {
       const [first, last] = [x, x + 1].map((edge) => Math.floor(this.timeAt(edge) * AUDIO_RATE_HZ));
-      const [low, high] = extent(this.samples.subarray(first, last + 1));
-      this.fill("#6b7280", x, top + HEIGHTS.wave / 2 - high * scale, 1, Math.max((high - low) * scale, 1));
-    }
-  }
-
-  drawPhones(top) {
-    const middle = top + HEIGHTS.phones / 2 + 1;
-    this.write("phones", 0, middle);
-    for (const [phone, start, end] of this.scene.phones) {
-      const [left, right] = [Math.max(this.xOf(start), GUTTER), Math.min(this.xOf(end), this.width)];
-      if (right - left < 2) continue;
-      this.fill("#e8eaed", left, top, 1, this.height - HEIGHTS.axis - top);
-      if (this.pen.measureText(phone).width <= right - left) this.write(phone, (left + right) / 2, middle, undefined, "center");
-    }
-  }
-
-  drawLane({ name, columns, range: [low, high] }, top) {
-    this.write(name, 0, top + 14);
-    this.write(low > high ? "no data" : `${Math.floor(low)} to ${Math.ceil(high)} mm`, 0, top + 29, "#5f6368");
-    const [floor, span] = [Math.floor(low), Math.max(Math.ceil(high) - Math.floor(low), 1)];
-    const yOf = (value) => top + HEIGHTS.lane - 2 - ((value - floor) / span) * (HEIGHTS.lane - 4);
-    this.layers.forEach((layer, index) => {
-      if (layer.visible && columns[index]) this.drawTrace(layer, columns[index], yOf);
+      const ends = extent(this.samples, first, last, Math.ceil((last - first + 1) / 2000));
+      const [low, high] = ends.map((end) => (Number.isFinite(end) ? middle - (end / this.peak) * (middle - 2) : middle));
+      return `M${x + 0.5} ${(low + 0.4).toFixed(1)}V${(high - 0.4).toFixed(1)}`;
     });
+    add(this.addRow("wave", HEIGHTS.wave)[1], "path", { d: bars.join("") });
+    const box = { left: GUTTER, top: this.height, width: this.width, height: HEIGHTS.spectrogram };
+    for (const [side, pixels] of Object.entries(box)) this.spectrogram.canvas.style[side] = `${pixels}px`;
+    this.spectrogram.draw(this.from, this.span, Math.round(this.width * Math.min(devicePixelRatio, 2)));
+    const [row] = this.addRow("spectrogram", HEIGHTS.spectrogram);
+    for (const kHz of [2, 4, 6]) this.addTick(row, HEIGHTS.spectrogram * (1 - (1000 * kHz) / TOP_HZ), `${kHz} kHz`);
   }
 
-  drawTrace(layer, values, yOf) {
-    const [first, last] = [layer.frameAt(this.from), layer.frameAt(this.from + this.span)];
-    const step = Math.max(Math.floor((last - first) / this.width), 1);
-    this.pen.beginPath();
-    let joined = false;
-    for (let frame = first; frame <= last; frame += step) {
-      const ends = extent(values.subarray(frame, frame + step)).filter(Number.isFinite);
-      const x = Math.max(this.xOf(layer.times[frame]), GUTTER);
-      if (ends.length && !joined) this.pen.moveTo(x, yOf(ends[0]));
-      for (const value of ends) this.pen.lineTo(x, yOf(value));
-      joined = ends.length > 0;
+  inSight(spans) {
+    return spans
+      .map(([label, start, end]) => ({ label, left: Math.max(this.xOf(start), 0), right: Math.min(this.xOf(end), this.width) }))
+      .filter(({ left, right }) => right - left >= 3);
+  }
+
+  drawLabels(name, spans) {
+    const [row, plot] = this.addRow(name, HEIGHTS.labels);
+    const y = HEIGHTS.labels / 2 + 1;
+    add(row, "text", { class: "tick", x: -3, y }, name.slice(0, -1));
+    for (const { label, left, right } of this.inSight(spans)) {
+      if (name === "words") add(plot, "rect", { x: left + 0.5, y: 3, width: right - left - 1, height: HEIGHTS.labels - 5, rx: 3 });
+      const size = Math.min(13, (right - left) / (0.55 * label.length));
+      if (size >= 8) add(plot, "text", { x: (left + right) / 2, y, "font-size": size }, label);
     }
-    Object.assign(this.pen, { strokeStyle: layer.colour, lineWidth: 1.4 });
-    this.pen.stroke();
   }
 
-  drawAxis(top) {
-    const least = (this.span * 70) / (this.width - GUTTER);
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
-    for (let tick = Math.ceil(this.from / step); this.xOf(tick * step) < this.width - 18; tick++) {
-      this.fill(GREY, this.xOf(tick * step), top, 1, 4);
-      this.write(`${+(tick * step).toFixed(3)} s`, this.xOf(tick * step), top + 13, "#5f6368", "center");
+  drawLane(lane) {
+    const { channel, meaning, unit, low, high } = lane;
+    const [row, plot] = this.addRow("lane", HEIGHTS.lane, lane);
+    const room = HEIGHTS.lane - HEIGHTS.caption - 2;
+    const yOf = (value) => HEIGHTS.caption + room * clamp((high - value) / (high - low), 0, 1);
+    const ticks = [3.5, 6].map((parts) => ticksBetween(low, high, (high - low) / parts));
+    for (const tick of ticks.find(({ length }) => length > 1) ?? []) this.addTick(row, yOf(tick), formatNumber(tick));
+    const shown = this.layers.filter((layer) => layer.visible && layer.columns.has(channel)).reverse();
+    for (const layer of shown.filter(({ columns }) => columns.has(`${channel}_low`) && columns.has(`${channel}_high`))) {
+      const runs = this.runs(layer, `${channel}_low`, `${channel}_high`).map((run) =>
+        pathThrough([...run.map(([x, least]) => [x, yOf(least)]), ...run.map(([x, , most]) => [x, yOf(most)]).reverse()]),
+      );
+      add(plot, "path", { class: "band", color: layer.colour, d: runs.join("") });
+    }
+    for (const layer of shown) {
+      const runs = this.runs(layer, channel, channel);
+      const d = runs.map((run) => pathThrough(run.flatMap(([x, ...ends]) => [...new Set(ends)].map((end) => [x, yOf(end)]))));
+      add(plot, "path", { class: "trace", color: layer.colour, d: d.join("") });
+      const wild = runs.flat().filter(([, least, most]) => least < low || most > high);
+      const arrows = wild.map(([x, , most]) => (most > high ? `M${x} ${yOf(high) - 3}l3 5h-6z` : `M${x} ${yOf(low) + 2}l3 -5h-6z`));
+      if (wild.length) add(plot, "path", { class: "off-scale", fill: layer.colour, d: arrows.join("") });
+    }
+    const caption = add(plot, "text", { class: "caption", x: 3, y: 10 });
+    add(caption, "tspan", {}, channel);
+    add(caption, "tspan", { dx: 6 }, meaning ? `${meaning} (${unit})` : `(${unit})`);
+  }
+
+  // The stretches between gaps, as [x, least of one channel, greatest of another], about one to a pixel.
+  runs(layer, lower, upper) {
+    const first = layer.frameAt(this.from);
+    const last = Math.min(layer.frameAt(this.from + this.span) + 1, layer.times.length - 1);
+    const step = Math.max(Math.floor((last - first) / this.width), 1);
+    const runs = [[]];
+    for (let frame = first; frame <= last; frame += step) {
+      const [least, most] = [lower, upper].map((channel, end) => extent(layer.columns.get(channel), frame, frame + step - 1)[end]);
+      if (least <= most) runs.at(-1).push([this.xOf(layer.times[frame]), least, most]);
+      else if (runs.at(-1).length) runs.push([]);
+    }
+    return runs;
+  }
+
+  drawAxis() {
+    const [row] = this.addRow("times", HEIGHTS.axis);
+    for (const tick of ticksBetween(this.from, this.timeAt(this.width - 18), (this.span * 56) / this.width)) {
+      add(row, "path", { class: "mark", d: `M${this.xOf(tick)} 0v4` });
+      add(row, "text", { x: this.xOf(tick), y: 13 }, `${formatNumber(tick)} s`);
     }
   }
 }
