@@ -1,4 +1,4 @@
-"""How each third of each phone sounds: Gaussians that share one covariance, so that few data suffice."""
+"""A Gaussian for each third of each phone. They share one covariance, so that few data suffice."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,7 @@ class AcousticModel:
         return scores
 
 
-def describe(mfcc: Singles) -> Floats:
+def frame_features(mfcc: Singles) -> Floats:
     """For each 10 ms between two frames: `_COLUMNS`, their slopes and a one."""
     padded = np.pad(mfcc.astype(np.float64), ((1, 1), (0, 0)), "edge")[:, _COLUMNS]
     before, left, right, after = padded[:-3], padded[1:-2], padded[2:-1], padded[3:]
@@ -61,7 +61,7 @@ def fit_acoustic_model(sums: Floats, scatter: Floats) -> AcousticModel:
     """Each part's mean is drawn towards its phone's, and that towards the mean of all speech.
 
     Args:
-        sums: (units, PARTS, FEATURES), of the described frames, by occupancy.
+        sums: (units, PARTS, FEATURES), of the frames' features, by occupancy.
         scatter: (FEATURES, FEATURES), the sum of their outer products.
     """
 

@@ -1,7 +1,7 @@
 """Phone times from acoustic monophones and a prior on each phone's length.
 
 On a small corpus, plain HMMs let some phones swell and squeeze the others. Against that, the model has few
-parameters, the sound is trusted little (and at first hardly at all), and times are posterior means.
+parameters, the acoustic scale is low (and at first lower still), and times are posterior means.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from emaflow.alignment.acoustic_model import (
     FIRST_PHONE,
     SILENCE,
     AcousticModel,
-    describe,
+    frame_features,
     fit_acoustic_model,
     loud,
 )
@@ -28,9 +28,9 @@ from emaflow.core.parallel import ordered_map
 from emaflow.core.transcript import SILENCES, Transcript
 from emaflow.features.streams import FEATURE_SETS
 
-_FRAME_S = FEATURE_SETS["mfcc"].frame_s
+FRAME_S = FEATURE_SETS["mfcc"].frame_s
 _ACOUSTIC_SCALE = 0.2
-_WARM_UP = np.geomspace(0.05, _ACOUSTIC_SCALE, 14)[:-1]  # the acoustic_scale of each early pass
+_WARM_UP = np.geomspace(0.05, _ACOUSTIC_SCALE, 14)[:-1]  # the acoustic scale of each early pass
 _WARM_UP_FRAMES = 30_000  # the early passes need no more of a corpus than this
 _FULL_PASSES = 3
 # Outside the slots a pause is allowed too, at a high price, lest a long one drag phones into it.
@@ -73,13 +73,16 @@ class ForcedAligner:
     acoustic_model: AcousticModel
     duration_prior: DurationPrior
 
+    def units(self, transcript: Transcript) -> Ints:
+        return _units(self.phones, transcript)
+
     def align(self, example: AlignerInput) -> Timing | None:
         """Time the phones, ignoring any times that they have. None if the audio is too short for them."""
-        if not _fits(example):
+        if not _long_enough(example):
             return None
-        features = describe(example.mfcc)
-        units, pause_nats, first = _first_look(self, example, features, _ACOUSTIC_SCALE)
-        # Settle the pauses and the pace, and look again.
+        features = frame_features(example.mfcc)
+        units, pause_nats, first = _first_pass(self, example, features, _ACOUSTIC_SCALE)
+        # Settle the pauses and the pace, and align again.
         kept = first.skips < 0.5
         if SHORTEST * kept.sum() > len(features):
             kept = pause_nats == 0
@@ -94,19 +97,19 @@ class ForcedAligner:
 
 def train_aligner(examples: Sequence[AlignerInput], threads: int = 1) -> ForcedAligner:
     """Learn from the times of timed examples, and from the others by EM. Those that cannot fit are unused."""
-    examples = [example for example in examples if _fits(example)]
+    examples = [example for example in examples if _long_enough(example)]
     phones = tuple(sorted({phone for example in examples for phone in example.transcript.phones} - SILENCES))
-    aligner = _fit(phones, None, examples, 0.0, threads)
+    aligner = _reestimate(phones, None, examples, 0.0, threads)
     if any(example.transcript.boundaries is None for example in examples):
         stride = max(sum(len(example.mfcc) for example in examples) // _WARM_UP_FRAMES, 1)
         for acoustic_scale in _WARM_UP:
-            aligner = _fit(phones, aligner, examples[::stride], acoustic_scale, threads)
+            aligner = _reestimate(phones, aligner, examples[::stride], acoustic_scale, threads)
         for _ in range(_FULL_PASSES):
-            aligner = _fit(phones, aligner, examples, _ACOUSTIC_SCALE, threads)
+            aligner = _reestimate(phones, aligner, examples, _ACOUSTIC_SCALE, threads)
     return aligner
 
 
-def _fits(example: AlignerInput) -> bool:
+def _long_enough(example: AlignerInput) -> bool:
     return SHORTEST * len(example.transcript.phones) < len(example.mfcc)
 
 
@@ -115,11 +118,11 @@ def _units(phones: Sequence[str], transcript: Transcript) -> Ints:
     return np.array([known.get(phone, ANY_SPEECH) for phone in transcript.phones])
 
 
-def _first_look(
+def _first_pass(
     aligner: ForcedAligner, example: AlignerInput, features: Floats, acoustic_scale: float
 ) -> tuple[Ints, Floats, Expectation]:
     """Align with an optional pause wherever no silence is marked. Also gives the units and prices."""
-    units = _units(aligner.phones, example.transcript)
+    units = aligner.units(example.transcript)
     speech = np.pad(units != SILENCE, 1, constant_values=True)
     gaps = np.flatnonzero(speech[:-1] & speech[1:])
     prices = np.where(np.isin(gaps, example.pause_slots), _SLOT_NATS, _STRAY_NATS)
@@ -138,10 +141,10 @@ def _timing(durations: Floats, pause_nats: Floats, frames: int) -> Timing:
         middle = 0 if n == 0 else frames if n == len(spare) - 1 else bounds[n : n + 2].mean()
         bounds[n : n + 2] = middle
     pauses = np.cumsum(pause_nats == 0)[pause_nats == _SLOT_NATS]
-    return Timing(tuple(pauses.tolist()), np.delete(bounds, strays) * _FRAME_S)
+    return Timing(tuple(pauses.tolist()), np.delete(bounds, strays) * FRAME_S)
 
 
-def _fit(
+def _reestimate(
     phones: tuple[str, ...],
     aligner: ForcedAligner | None,
     examples: Sequence[AlignerInput],
@@ -151,15 +154,15 @@ def _fit(
     """One pass. With no aligner yet, untimed examples teach only speech from silence."""
     sums, scatter = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES)), np.zeros((FEATURES, FEATURES))
     utterances = []
-    for seen in ordered_map(partial(_observe, phones, aligner, acoustic_scale), examples, threads):
-        sums += seen.sums
-        scatter += seen.scatter
-        utterances.append((seen.units, seen.durations))
+    for each in ordered_map(partial(_accumulate, phones, aligner, acoustic_scale), examples, threads):
+        sums += each.sums
+        scatter += each.scatter
+        utterances.append((each.units, each.durations))
     return ForcedAligner(phones, fit_acoustic_model(sums, scatter), fit_duration_prior(utterances, len(sums)))
 
 
 @dataclass(frozen=True, eq=False)
-class _Seen:
+class _Statistics:
     """What one example tells `fit_acoustic_model` and `fit_duration_prior`."""
 
     sums: Floats
@@ -168,24 +171,24 @@ class _Seen:
     durations: Floats
 
 
-def _observe(
+def _accumulate(
     phones: tuple[str, ...], aligner: ForcedAligner | None, acoustic_scale: float, example: AlignerInput
-) -> _Seen:
-    features, times = describe(example.mfcc), example.transcript.boundaries
+) -> _Statistics:
+    features, times = frame_features(example.mfcc), example.transcript.boundaries
     if times is None and aligner is not None:
-        units, _, expected = _first_look(aligner, example, features, acoustic_scale)
+        units, _, expected = _first_pass(aligner, example, features, acoustic_scale)
         kept = expected.skips < 0.5
-        return _Seen(expected.sums, features.T @ features, units[kept], expected.durations[kept])
+        return _Statistics(expected.sums, features.T @ features, units[kept], expected.durations[kept])
 
     units = _units(phones, example.transcript)
     sums = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES))
     if times is None:
         np.add.at(sums[:, 0], np.where(loud(features), ANY_SPEECH, SILENCE), features)
-        return _Seen(sums, features.T @ features, units[:0], np.zeros(0))
+        return _Statistics(sums, features.T @ features, units[:0], np.zeros(0))
 
-    centres = (np.arange(len(features)) + 0.5) * _FRAME_S
+    centres = (np.arange(len(features)) + 0.5) * FRAME_S
     parts = (PARTS * np.interp(centres, times, np.arange(len(times)), left=len(units))).astype(int)
     labelled = parts < PARTS * len(units)
     features, parts = features[labelled], parts[labelled]
     np.add.at(sums, (units[parts // PARTS], parts % PARTS), features)
-    return _Seen(sums, features.T @ features, units, np.diff(times) / _FRAME_S)
+    return _Statistics(sums, features.T @ features, units, np.diff(times) / FRAME_S)

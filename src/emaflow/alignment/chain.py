@@ -65,12 +65,8 @@ def posterior(chain: Chain, scores: Floats, done: int | None = None) -> Posterio
         scores: (units, PARTS, frames), log-likelihoods.
         done: How many segments, at least, the frames must get through. All of them by default.
     """
-    segments, frames = len(chain.units), scores.shape[2]
-    sums = np.zeros((len(scores), PARTS, frames + 1))
-    np.cumsum(scores, axis=2, out=sums[:, :, 1:])
-    reached, filled = np.full((2, segments + 1, frames + 1), _NEVER)
-    _forward(sums, chain.units, chain.lengths, chain.stretch, reached, filled)
-
+    segments = len(chain.units)
+    sums, reached, filled = _forward_pass(chain, scores)
     done = segments if done is None else done
     starts = np.zeros_like(reached)
     ends = np.exp(reached[done:, -1] - reached[done:, -1].max())
@@ -81,6 +77,20 @@ def posterior(chain: Chain, scores: Floats, done: int | None = None) -> Posterio
         sums, chain.units, chain.lengths, chain.stretch, reached, filled, starts, durations, skips, steps
     )
     return Posterior(starts, durations, skips, steps.cumsum(axis=2)[:, :, :-1])
+
+
+def log_likelihood(chain: Chain, scores: Floats) -> float:
+    """Of all the ways in which the chain can fill the frames."""
+    return float(_forward_pass(chain, scores)[1][-1, -1])
+
+
+def _forward_pass(chain: Chain, scores: Floats) -> tuple[Floats, Floats, Floats]:
+    frames = scores.shape[2]
+    sums = np.zeros((len(scores), PARTS, frames + 1))
+    np.cumsum(scores, axis=2, out=sums[:, :, 1:])
+    reached, filled = np.full((2, len(chain.units) + 1, frames + 1), _NEVER)
+    _forward(sums, chain.units, chain.lengths, chain.stretch, reached, filled)
+    return sums, reached, filled
 
 
 @kernel
