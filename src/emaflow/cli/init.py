@@ -1,20 +1,17 @@
 """`emaflow init`."""
 
+import shlex
 from argparse import Namespace
 
-from emaflow.core.errors import ConfigError
-from emaflow.core.files import write_text
-from emaflow.core.outputs import refuse_inside
+from emaflow.core.outputs import Outputs
 from emaflow.corpus.template import config_template
 
 
 def main(options: Namespace) -> None:
-    text = config_template(options.corpus)
     if options.out is None:
-        print(text, end="")
+        print(config_template(options.corpus), end="")
         return
-    refuse_inside(options.out, options.corpus)
-    if options.out.exists():
-        raise ConfigError(f"{options.out}: exists already. Remove it, or choose another name.")
-    write_text(options.out, text)
-    print(f"Wrote {options.out}. Edit it, then run: emaflow check --config {options.out}")
+    outputs = Outputs([options.out], corpus=options.corpus.expanduser(), force=options.force)
+    with outputs, outputs.staged(options.out) as draft:
+        draft.write_text(config_template(options.corpus), encoding="utf-8")
+    print(f"Wrote {options.out}. Edit it, then run: emaflow check --config {shlex.quote(str(options.out))}")

@@ -1,17 +1,15 @@
-"""`emaflow check`: the findings of a run, without the run."""
+"""The findings of a corpus, gathered and put into words."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from emaflow.core.conditions import Split
 from emaflow.core.errors import InputError
+from emaflow.corpus.findings import some
 from emaflow.corpus.records import Corpus, Finding, Fold
-from emaflow.corpus.settings import CorpusSettings
-from emaflow.corpus.splits import make_folds
-from emaflow.corpus.survey import survey
 from emaflow.formats.tables import write_table
-from emaflow.text.frontend import FrontEnd
 
 SEVERITIES = {
     "error": "Errors: training cannot start",
@@ -19,12 +17,13 @@ SEVERITIES = {
     "note": "Notes",
 }
 COLUMNS = ("id", "kind", "severity", "remedy", "cause", "files")
-SHOWN = {"error": 20, "exclusion": 20, "note": 5}
-
-
-def check(settings: CorpusSettings, front_end: FrontEnd, split: Split) -> list[Finding]:
-    corpus = survey(settings, front_end)
-    return all_findings(corpus, make_folds(corpus, split))
+LISTED = {"error": 20, "exclusion": 20, "note": 3}  # more findings than this are summed up
+# Behind an error of each kind, findings of these kinds would only mislead.
+SYMPTOMS = {
+    "rate": {"mismatch"},
+    "lag": {"mismatch"},
+    "two-groups": {"units", "displaced", "detached", "jump", "drift", "still"},
+}
 
 
 def all_findings(corpus: Corpus, folds: Iterable[Fold]) -> list[Finding]:
@@ -32,14 +31,12 @@ def all_findings(corpus: Corpus, folds: Iterable[Fold]) -> list[Finding]:
     found = dict.fromkeys(corpus.findings)
     seen: set[tuple[str, str, str]] = set()
     for fold in folds:
-        keys = {
-            finding: (finding.id or finding.cause, finding.kind, finding.severity)
-            for finding in fold.findings
-        }
+        keys = {finding: _key(finding) for finding in fold.findings}
         found |= dict.fromkeys(finding for finding, key in keys.items() if key not in seen)
         seen.update(keys.values())
     return sorted(
-        found, key=lambda finding: (list(SEVERITIES).index(finding.severity), finding.kind, finding.id)
+        _root_causes(list(found)),
+        key=lambda finding: (list(SEVERITIES).index(finding.severity), finding.kind, finding.id),
     )
 
 
@@ -48,17 +45,20 @@ def describe(findings: Sequence[Finding]) -> str:
     if not findings:
         return "No findings."
     lines = []
+    said = {finding.remedy for finding in findings if finding.severity == "error"}
     for severity, title in SEVERITIES.items():
-        groups = defaultdict(list)
-        for finding in findings:
-            if finding.severity == severity:
-                groups[finding.kind, finding.remedy].append(finding)
+        groups = _groups(
+            f for f in findings if f.severity == severity and (severity == "error" or f.remedy not in said)
+        )
         if groups:
-            lines += [title, *(line for group in groups.values() for line in _group(group)), ""]
+            lines += [title, *(line for group in groups for line in _group_lines(group)), ""]
     counts: Counter[str] = Counter(finding.severity for finding in findings)
     counts["exclusion"] = len({finding.id for finding in findings if finding.severity == "exclusion"})
     totals = [f"{counts[severity]} {severity}{'s' * (counts[severity] != 1)}" for severity in SEVERITIES]
-    return "\n".join([*lines, f"{', '.join(totals)}."])
+    summary = f"{', '.join(totals)}."
+    if sum(line.startswith("    ") and not line.startswith("    Remedy: ") for line in lines) < len(findings):
+        summary += " `emaflow check --out FILE.tsv` lists each one."
+    return "\n".join([*lines, summary])
 
 
 def write_findings(path: Path, findings: Sequence[Finding]) -> None:
@@ -72,14 +72,55 @@ def require_trainable(findings: Sequence[Finding]) -> None:
         raise InputError(f"The corpus cannot be trained on.\n\n{describe(grave)}")
 
 
-def _group(findings: list[Finding]) -> list[str]:
-    first = findings[0]
-    limit = SHOWN[first.severity]
-    lines = [f"  {first.kind}" + f" ({len(findings)})" * (len(findings) > 1)]
-    lines += [
-        f"    {finding.id}: {finding.cause}" if finding.id else f"    {finding.cause}"
-        for finding in findings[:limit]
-    ]
-    if len(findings) > limit:
-        lines.append(f"    and {len(findings) - limit} more, which `emaflow check --out FILE.tsv` lists")
-    return [*lines, f"    Remedy: {first.remedy}"]
+def _key(finding: Finding) -> tuple[str, str, str]:
+    """Each fold measures a fault of the whole corpus a little differently."""
+    figureless = re.sub(r"(?<!\w)[\d.]+", "", finding.cause) if finding.severity == "error" else finding.cause
+    return finding.id or figureless, finding.kind, finding.severity
+
+
+def _root_causes(findings: list[Finding]) -> list[Finding]:
+    """Drop what an error explains, and have a corpus that is too small name its main cause."""
+    errors = {finding.kind for finding in findings if finding.severity == "error"}
+    symptoms = {symptom for kind in errors for symptom in SYMPTOMS.get(kind, ())}
+    if errors - {"too-few", "no-test", "test-list", "excluded"}:
+        symptoms.add("too-few")
+    exclusions = [finding for finding in findings if finding.severity == "exclusion"]
+    main = max(_groups(exclusions), key=len, default=[])
+    if "too-few" in errors and len(main) > max(0.8 * len({finding.id for finding in exclusions}), 2):
+        symptoms.add("no-test")
+        findings = [
+            replace(each, cause=f"{_summary(main)}. So {each.cause}", remedy=main[0].remedy)
+            if each.kind == "too-few"
+            else each
+            for each in findings
+        ]
+    return [finding for finding in findings if finding.kind not in symptoms]
+
+
+def _groups(findings: Iterable[Finding]) -> list[list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.kind, finding.remedy].append(finding)
+    return list(groups.values())
+
+
+def _group_lines(group: list[Finding]) -> list[str]:
+    first = group[0]
+    own = [finding for finding in group if finding.id]
+    lines = [finding.cause for finding in group if not finding.id]
+    if len(own) > LISTED[first.severity] or (len(own) > 3 and len(set(map(_unnamed, own))) == 1):
+        lines.append(_summary(own))
+    else:
+        lines += [f"{finding.id}: {finding.cause}" for finding in own]
+    title = f"  {first.kind}" + f" ({len(group)})" * (len(group) > 1)
+    return [title, *(f"    {line}" for line in lines), f"    Remedy: {first.remedy}"]
+
+
+def _unnamed(finding: Finding) -> str:
+    return finding.cause.replace(finding.id.rpartition("/")[2], "")
+
+
+def _summary(group: list[Finding]) -> str:
+    """One line for many recordings, with the first as an example."""
+    ids = list(dict.fromkeys(finding.id for finding in group))
+    return f"{len(ids)} recordings ({some(ids)}), such as {ids[0]}: {group[0].cause}"

@@ -16,13 +16,18 @@ def check_consistency(corpus: Corpus, offered: Sequence[str], test: Sequence[str
     training = set(offered)
     for recording in map(corpus.recordings.__getitem__, sorted({*offered, *test})):
         sides[recording.placement][recording.id not in training].append(recording)
-    return [finding for name, side in sides.items() for finding in _check(Session(name, *side))]
+    return [
+        finding
+        for name, side in sides.items()
+        for finding in _check(Session(name, *side, getattr(corpus, "accept", ())))
+    ]
 
 
 def _check(session: Session) -> list[Finding]:
     """One error is enough: it would upset the later checks."""
-    if errors := check_halves(session):
-        return errors
+    halves = check_halves(session)
+    if any(finding.severity == "error" for finding in halves):
+        return halves
     unsynchronised = check_synchrony(session)
     not_speech = check_speech(
         session, suspects={finding.id for finding in unsynchronised if finding.kind != "lag"}
@@ -30,4 +35,4 @@ def _check(session: Session) -> list[Finding]:
     if errors := session.if_common(not_speech, share=0.25):
         return errors + not_speech
     explained = {finding.id for finding in not_speech}
-    return not_speech + [finding for finding in unsynchronised if finding.id not in explained]
+    return halves + not_speech + [finding for finding in unsynchronised if finding.id not in explained]

@@ -35,15 +35,18 @@ def check_axes(recordings: Sequence[Recording], settings: CorpusSettings) -> lis
     for recording in recordings:
         if recording.track and recording.ema:
             by_placement[recording.placement].append(recording)
-    sessions = [Session(placement, members, ()) for placement, members in by_placement.items()]
+    sessions = [
+        Session(placement, members, (), getattr(settings, "accept", ()))
+        for placement, members in by_placement.items()
+    ]
     planes = {session: plane for session in sessions if (plane := _agreed_plane(session, settings))}
     given = tuple(settings.plane or "xy")
     # One setting serves all speakers, and the common space turns one who differs from the rest.
     right = {given, given[::-1]} if any(plane.axes == given for plane in planes.values()) else {given}
-    found = {}
+    found: dict[object, Finding] = {}
     for session, plane in planes.items():
         if plane.axes not in right:
-            cause = f"the plane is read as [{', '.join(given)}], front to back and then vertical, but {plane.evidence}"
+            cause = f"{given[0]} is read as front to back and {given[1]} as vertical, but {plane.evidence}"
             remedy = (
                 "Export the files again with their front-to-back and their vertical axis."
                 if None in plane.axes

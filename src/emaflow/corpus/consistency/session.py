@@ -1,7 +1,7 @@
 """The recordings that are checked together, and how findings about them are worded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +14,16 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True, eq=False)
 class Session:
-    """The two sides of a fold, for one placement of the sensors."""
+    """The two sides of a fold, for one placement of the sensors.
+
+    Attributes:
+        accepted: Kinds of finding that the user has looked into, and that are therefore only notes.
+    """
 
     placement: str
     train: Sequence[Recording]
     test: Sequence[Recording]
+    accepted: Collection[str] = ()
 
     @cached_property
     def _tested(self) -> set[str]:
@@ -27,6 +32,7 @@ class Session:
     def overall(self, severity: Literal["error", "note"], kind: str, cause: str, remedy: str) -> Finding:
         folders = (path.parent for each in self.train[:1] for path in (each.audio, each.ema) if path)
         where = f"{self.placement}: " if self.placement else ""
+        severity = "note" if kind in self.accepted else severity
         return Finding("", kind, severity, tuple(map(str, dict.fromkeys(folders))), where + cause, remedy)
 
     def about(self, recording: Recording, kind: str, cause: str, remedy: str, file: Path | None) -> Finding:
@@ -34,7 +40,9 @@ class Session:
         files = tuple(map(str, dict.fromkeys(filter(None, (recording.audio, file)))))
         if recording.id in self._tested:
             return Finding(recording.id, kind, "note", files, f"{cause}; it is tested all the same", remedy)
-        return Finding(recording.id, kind, "exclusion", files, cause, remedy)
+        return Finding(
+            recording.id, kind, "note" if kind in self.accepted else "exclusion", files, cause, remedy
+        )
 
     def if_common(self, found: Sequence[Finding], share: float = 0.5) -> list[Finding]:
         """An error for a kind of fault that excludes over that share of the training side."""
