@@ -53,8 +53,7 @@ def test_unusable_sound_is_refused(tmp_path, samples, message):
 
 def test_unreadable_files_are_named(tmp_path):
     (tmp_path / "text.wav").write_text("not sound")
-    (tmp_path / "cut.flac").write_bytes((DEMO_CORPUS / "audio" / "sim_0001.flac").read_bytes()[:9000])
-    for name in ("text.wav", "cut.flac", "absent.wav"):
+    for name in ("text.wav", "absent.wav"):
         with pytest.raises(InputError, match=name):
             read_speech(tmp_path / name)
     with pytest.raises(InputError, match="cannot be opened"):

@@ -5,7 +5,7 @@ from scipy.io import savemat
 from emaflow.core.errors import InputError
 from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
-from emaflow.corpus.tracks import convert, load_track, read_track
+from emaflow.corpus.tracks import load_track, read_track
 from emaflow.formats.tracks import write_track
 
 TIMES = np.arange(4) / 200
@@ -185,19 +185,6 @@ def test_written_tracks_read_back_in_mm_under_any_settings(tmp_path, suffix):
         assert track.channels == CHANNELS
         np.testing.assert_equal(track.positions, positions)
         np.testing.assert_equal(track.times, TIMES)
-
-
-def test_convert_announces_the_unit_and_refuses_to_guess_one(tmp_path, caplog):
-    source, target = tmp_path / "a.est", tmp_path / "a.csv"
-    write_track(source, Track(TIMES, CHANNELS, VALUES / 10))
-    with pytest.raises(InputError, match="states no unit"):
-        convert(source, target, CorpusSettings())
-    assert not target.exists()
-    convert(source, target, CorpusSettings(unit="cm"))
-    assert "200 Hz, in cm" in caplog.text
-    assert target.read_text().startswith("time_s,T1_x,T1_y,UL_x,UL_y\n0.000000,10.5000,-2.2500,")
-    with pytest.raises(InputError, match="overwrite"):
-        convert(target, target, CorpusSettings())
 
 
 def test_three_axes_are_never_flattened_by_a_guess(tmp_path):

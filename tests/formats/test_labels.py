@@ -118,7 +118,7 @@ def test_contradictory_times_name_the_place_and_keep_the_phones(read, content, m
     ("content", "message"),
     [
         (" \n", "is empty"),
-        ("The cat sat.\n", "prompts.tsv"),
+        ("The cat sat.\n", "holds words, not phones"),
         (lines() + "t\n", "line 5"),
         (grid(("phones", ROWS))[:-30], "incomplete"),
         (grid(("phones", ROWS), short=True)[:-12], "incomplete"),

@@ -4,7 +4,7 @@ type: object
 additionalProperties: false
 properties:
   phone_set:
-    description: A file of config/phonesets; auto to recognise it; data to learn classes from the EMA.
+    description: A set's name, or a YAML file of your own; auto to recognise it; data to learn classes from the EMA.
     type: string
     default: auto
   front_end:

@@ -15,6 +15,10 @@ types:
   velar: tongue dorsum
   glottal: null
 
+# Features that form no class. They only help to choose the nearest phone for one that training lacked.
+other_features: [apical, dark, flap, palatalised, pharyngeal, retroflex, short, syllabic, tap,
+  trill, unreleased, unrounded, uvular, voiced]
+
 # The classes that trees ask about, broad ones first: the order breaks ties.
 # A phone belongs if it has all the features of any one alternative.
 classes:

@@ -1,41 +1,106 @@
 """From an EMA file to a track in mm, under the settings' sensors, plane, unit and rate."""
 
-import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from emaflow.core.arrays import Floats
-from emaflow.core.errors import InputError, suggest
+from emaflow.core.channels import Channel
+from emaflow.core.errors import suggest
 from emaflow.core.track import Track
 from emaflow.corpus import units
 from emaflow.corpus.clock import frame_times
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.formats.ema import read_ema
+from emaflow.formats.ema import read_recording
 from emaflow.formats.measurement import Measurement, position_of
 from emaflow.formats.reading import FileError
-from emaflow.formats.tracks import write_track
 
 BEYOND_ANY_HEAD_MM = 1e5  # NDI marks a gap with -3.7e28
 PRESENT = "present"
 
-log = logging.getLogger(__name__)
-Sensors = dict[str, dict[str, Floats]]  # each sensor's axes
+Sensors = dict[str, dict[str, int]]  # the column of each sensor's axes
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A track, with its file's format and unit. `unit` is None if neither file nor settings give one."""
+    """A track, with what its file says of it.
+
+    Attributes:
+        unit: None if neither the file nor the settings give one.
+        paths: The files that were read.
+        intervals: The CHANNEL_low and CHANNEL_high columns that a prediction has beside its channels.
+    """
 
     track: Track
     format: str
     unit: str | None
+    paths: tuple[Path, ...] = ()
+    intervals: dict[str, Floats] = field(default_factory=dict)
 
 
-def read_track(path: Path, settings: CorpusSettings, *, every_axis: bool = False) -> Reading:
-    """Read the midsagittal plane, or with `every_axis` all the axes unless the settings name a plane."""
-    measurement = read_ema(path)
+def read_track(
+    path: Path,
+    settings: CorpusSettings,
+    *,
+    every_axis: bool = False,
+    lacking_ok: bool = False,
+    beside: Sequence[Path] = (),
+) -> Reading:
+    """Read the midsagittal plane, or with `every_axis` all the axes unless the settings name a plane.
+
+    Args:
+        lacking_ok: Leave out a sensor that the settings name and the file lacks, if it has any other.
+        beside: Other files of the same recording. emuR keeps each sensor in an SSFF file of its own.
+    """
+    return _reading(*read_recording(path, beside), settings, every_axis, lacking_ok)
+
+
+def load_track(path: Path, settings: CorpusSettings, *, intervals: bool = False) -> Track:
+    """One file's midsagittal track, with a prediction's interval after it if `intervals` asks."""
+    reading = load_reading(path, settings)
+    track, ends = reading.track, reading.intervals if intervals else {}
+    return Track(track.times, (*track.channels, *ends), np.column_stack([track.positions, *ends.values()]))
+
+
+def load_reading(
+    path: Path, settings: CorpusSettings, *, every_axis: bool = False, beside: Sequence[Path] = ()
+) -> Reading:
+    """A file that may be a recording, which the settings describe, or a track that is in mm already.
+
+    A file of the corpus is read as training reads it. Any other is read as it stands if emaflow wrote it, or
+    if the settings do not fit it, as with a prediction that was saved again.
+    """
+    paths, measurement = read_recording(path, beside)
+    plain = CorpusSettings(
+        sensors={name: name for name in settings.sensors}, missing_value=settings.missing_value
+    )
+    standing = None
+    if not (settings.root and path.absolute().is_relative_to(settings.root)):
+        with suppress(FileError):
+            standing = _reading(paths, measurement, plain, every_axis and not settings.plane)
+    if standing and measurement.is_ours and (_fits_a_mouth(standing) or settings.unit is None):
+        return _vouched(standing)
+    standing = standing if standing and _fits_a_mouth(standing) else None
+    try:
+        reading = _reading(paths, measurement, settings, every_axis)
+    except FileError:
+        if standing is None:
+            raise
+        return standing
+    return standing if standing and not _fits_a_mouth(reading) else _vouched(reading)
+
+
+def _reading(
+    paths: tuple[Path, ...],
+    measurement: Measurement,
+    settings: CorpusSettings,
+    every_axis: bool,
+    lacking_ok: bool = False,
+) -> Reading:
+    path = paths[0]
     if len(measurement.values) < 2:
         raise FileError(path, "holds fewer than two frames")
     names = _names(path, measurement, settings)
@@ -44,56 +109,30 @@ def read_track(path: Path, settings: CorpusSettings, *, every_axis: bool = False
     if len(stated) > 1 and "cm" in stated:
         raise FileError(path, "has some columns in cm and others not", "Export them all in one unit.")
     unit = measurement.unit or next(filter(None, stated), None) or settings.unit
-    sensors = _chosen(path, _sensors(path, names, _in_mm(measurement, names, unit, settings)), settings)
-    columns = {
-        f"{sensor}_{name}": axes[axis]
-        for sensor, axes in sensors.items()
+    values = _in_mm(measurement, names, unit, settings)
+    sources = {
+        Channel(sensor, name).name: axes[axis]
+        for sensor, axes in _chosen(path, _sensors(path, names), values, settings, lacking_ok).items()
         for name, axis in _axes(path, sensor, sorted(axes), settings, every_axis).items()
     }
-    track = Track(times, tuple(columns), np.column_stack(list(columns.values())))
-    return Reading(track, measurement.format, unit)
+    intervals = {
+        f"{channel}_{end}": values[:, names.index(f"{names[column]}_{end}")]
+        for channel, column in sources.items()
+        for end in ("low", "high")
+        if f"{names[column]}_{end}" in names
+    }
+    track = Track(times, tuple(sources), np.ascontiguousarray(values[:, list(sources.values())]))
+    return Reading(track, measurement.format, unit, paths, intervals)
 
 
-def load_track(path: Path, settings: CorpusSettings) -> Track:
-    """One file's midsagittal track. One that emaflow wrote is in mm already, whatever the settings say."""
-    try:
-        as_it_stands = read_track(path, CorpusSettings()).track
-    except FileError:
-        pass
-    else:
-        has_sensors = all(f"{sensor}_x" in as_it_stands.channels for sensor in settings.sensors)
-        if has_sensors and units.is_plausible(*units.size_of(as_it_stands)):
-            settings = CorpusSettings(
-                sensors={name: name for name in settings.sensors}, missing_value=settings.missing_value
-            )
-    return _vouched(path, read_track(path, settings)).track
+def _fits_a_mouth(reading: Reading) -> bool:
+    return units.is_plausible(*units.size_of(reading.track))
 
 
-def convert(source: Path, target: Path, settings: CorpusSettings) -> None:
-    """Write any EMA file as CSV or EST, in mm and at its own times."""
-    if target.exists() and source.exists() and target.samefile(source):
-        raise InputError(f"{target}: converting would overwrite the original. Give the output another name.")
-    reading = _vouched(source, read_track(source, settings, every_axis=True))
-    track = reading.track
-    write_track(target, track)
-    log.warning(
-        "%s: %s, %d frames at %.5g Hz, %s. Wrote %d channels in mm to %s.",
-        source,
-        reading.format,
-        len(track.times),
-        1 / np.median(np.diff(track.times)),
-        f"in {reading.unit}" if reading.unit else "taken to be in mm, as it states no unit",
-        len(track.channels),
-        target,
-    )
-
-
-def _vouched(path: Path, reading: Reading) -> Reading:
-    size = units.size_of(reading.track)
-    if reading.unit is None and not units.is_plausible(*size):
-        raise FileError(
-            path, f"states no unit, and is not in mm: {units.describe_size(*size)}", units.UNIT_REMEDY
-        )
+def _vouched(reading: Reading) -> Reading:
+    if reading.unit is None and not _fits_a_mouth(reading):
+        cause = f"states no unit, and is not in mm: {units.describe_size(*units.size_of(reading.track))}"
+        raise FileError(reading.paths[0], cause, units.UNIT_REMEDY)
     return reading
 
 
@@ -130,9 +169,9 @@ def _in_mm(
     return np.where(missing, np.nan, values)
 
 
-def _sensors(path: Path, names: tuple[str, ...], values: Floats) -> Sensors:
+def _sensors(path: Path, names: tuple[str, ...]) -> Sensors:
     sensors: Sensors = {}
-    for name, column in zip(names, values.T, strict=True):
+    for column, name in enumerate(names):
         if position := position_of(name):
             axes = sensors.setdefault(position.sensor, {})
             if position.axis in axes:
@@ -141,21 +180,28 @@ def _sensors(path: Path, names: tuple[str, ...], values: Floats) -> Sensors:
     return sensors
 
 
-def _chosen(path: Path, sensors: Sensors, settings: CorpusSettings) -> Sensors:
+def _chosen(
+    path: Path, sensors: Sensors, values: Floats, settings: CorpusSettings, lacking_ok: bool
+) -> Sensors:
     """The sensors that the settings name, or else all that were in use."""
     if not settings.sensors:
-        in_use = {name: axes for name, axes in sensors.items() if np.nan_to_num(list(axes.values())).any()}
+        in_use = {
+            name: axes for name, axes in sensors.items() if np.nan_to_num(values[:, [*axes.values()]]).any()
+        }
         if not in_use:
             raise FileError(path, "holds no positions: every sensor is missing or at zero throughout")
         return in_use
     by_any_case = {name.lower(): axes for name, axes in sensors.items()} | sensors
-    chosen = {}
+    chosen = {
+        name: axes
+        for name, source in settings.sensors.items()
+        if (axes := by_any_case.get(source) or by_any_case.get(source.lower()))
+    }
     for name, source in settings.sensors.items():
-        if (axes := by_any_case.get(source) or by_any_case.get(source.lower())) is None:
+        if name not in chosen and not (lacking_ok and chosen):
             raise FileError(
                 path, f"has no sensor {source!r}", f"Check corpus.sensors. {suggest(source, sensors)}"
             )
-        chosen[name] = axes
     return chosen
 
 

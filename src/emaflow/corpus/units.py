@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
+from emaflow.core.channels import Channel
 from emaflow.core.track import Track
 
 MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "mm": 1.0, "0.1mm": 0.1, "0.01mm": 0.01, "um": 0.001}
@@ -18,7 +19,7 @@ def size_of(track: Track) -> tuple[float, float]:
     for channel, column in zip(track.channels, track.positions.T, strict=True):
         if len(present := np.sort(column[np.isfinite(column)])):
             low, middle, high = present[(np.array([0.05, 0.5, 0.95]) * len(present)).astype(int)]
-            centres.setdefault(channel[:-2], []).append(middle)
+            centres.setdefault(Channel.named(channel).sensor, []).append(middle)
             movement = max(movement, (high - low) / 3.29)  # from percentiles, which a spike does not move
     distances = [
         np.linalg.norm(np.subtract(a, b)) for a, b in combinations(centres.values(), 2) if len(a) == len(b)

@@ -1,23 +1,24 @@
-"""Recordings: whatever libsndfile reads, and the sound inside an MVIEW file."""
+"""Recordings: whatever FFmpeg decodes, and the sound inside an MVIEW file."""
 
-import io
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
+from numpy.typing import ArrayLike
 
 from emaflow.core.arrays import Floats, Singles
-from emaflow.core.errors import InputError
-from emaflow.formats import matlab, suffixes
-from emaflow.formats.reading import FileError, read_bytes
+from emaflow.formats import decoding, matlab, suffixes
+from emaflow.formats.folders import list_folder, warn_of_unread
+from emaflow.formats.reading import RESTORE, FileError, read_head
+from emaflow.formats.speech_channel import speech_channel
 
 SPEECH_RATE_HZ = 16_000
 MIN_DURATION_S = 0.1
-MAX_SAMPLES = 200_000_000
 LEVEL_STEP_S = 0.01
+RATE_HZ = (1000, 1_000_000)
+ARRAY = Path("audio")  # what messages call samples that came from no file
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +29,31 @@ class Audio:
 
     Attributes:
         samples: (samples, channels), full scale at 1.
+        damage: What is wrong with a file that could still be read, worded to follow its name.
     """
 
     path: Path
     samples: Singles
     rate_hz: float
+    damage: str | None = None
+
+    @staticmethod
+    def from_array(samples: ArrayLike, rate_hz: float, path: Path = ARRAY) -> "Audio":
+        """Floats with full scale at 1, or integers as a WAV file holds them. The longer axis is time."""
+        remedy = "Give (samples, rate_hz): numbers of shape (samples,) or (samples, channels), and a rate."
+        try:
+            values, rate_hz = np.asarray(samples), float(rate_hz)
+        except (TypeError, ValueError) as error:
+            raise FileError(path, "is not an array and its rate", remedy) from error
+        if values.ndim not in (1, 2) or values.dtype.kind not in "fiu":
+            raise FileError(path, f"holds {values.dtype} values of shape {values.shape}", remedy)
+        if values.dtype.kind != "f":
+            # Python's own integers become int64, which no recorder writes.
+            half = 2.0 ** (8 * values.itemsize - 1 if values.itemsize < 8 else 15)
+            values = values / half - (values.dtype.kind == "u")
+        values = values[:, None] if values.ndim == 1 else values
+        values = values.T if len(values) < values.shape[1] else values
+        return _checked(Audio(path, values.astype(np.float32, copy=False), rate_hz))
 
     @property
     def duration_s(self) -> float:
@@ -50,16 +71,12 @@ class Audio:
             raise FileError(
                 self.path,
                 f"has no channel {number}",
-                f"Set corpus.audio_channel between 1 and {self.channel_count}.",
+                f"Choose one from 1 to {self.channel_count}, by corpus.audio_channel or --channel.",
             )
         return self.samples[:, number - 1]
 
     def speech_channel(self) -> int:
-        """The first channel whose level rises and falls as speech does. Time code is loud, but steady."""
-        if self.channel_count == 1:
-            return 1
-        swings = np.array([swing_db(levels_db(channel, self.rate_hz)) for channel in self.samples.T])
-        return int(np.argmax(swings >= 0.75 * swings.max())) + 1
+        return speech_channel(self.samples, self.rate_hz)
 
     def speech(self, channel: int) -> Floats:
         samples = self.channel(channel).astype(np.float64)
@@ -85,14 +102,19 @@ def swing_db(levels: Floats) -> float:
 
 
 def read_speech(path: Path, channel: int | None = None) -> Floats:
+    return speech_of(read_audio(path), channel)
+
+
+def speech_of(audio: Audio, channel: int | None = None) -> Floats:
     """One channel at `SPEECH_RATE_HZ`: the given one, counted from 1, or else the one that holds speech."""
-    audio = read_audio(path)
+    if audio.damage:
+        log.warning("%s %s. %s", audio.path, audio.damage, RESTORE)
     if channel is None:
         channel = audio.speech_channel()
         if audio.channel_count > 1:
-            log.warning("%s has %d channels: using channel %d.", path, audio.channel_count, channel)
+            log.warning("%s has %d channels: using channel %d.", audio.path, audio.channel_count, channel)
     if audio.rate_hz < SPEECH_RATE_HZ:
-        log.warning("%s %s. Expect larger errors.", path, missing_bandwidth(audio))
+        log.warning("%s %s. Expect larger errors.", audio.path, missing_bandwidth(audio))
     return audio.speech(channel)
 
 
@@ -104,54 +126,38 @@ def missing_bandwidth(audio: Audio) -> str:
 
 
 def read_audio(path: Path) -> Audio:
-    content = read_bytes(path)
-    audio = Audio(path, *(matlab.read_sound(path) if matlab.is_matlab(content) else _decode(path, content)))
-    if audio.duration_s < MIN_DURATION_S:
-        raise FileError(
-            path,
-            f"lasts {audio.duration_s * 1000:.0f} ms, too short to hold speech",
-            f"Give a recording of at least {MIN_DURATION_S} s.",
-        )
-    if not np.isfinite(audio.samples).all():
-        raise FileError(path, "holds samples that are not numbers")
-    return audio
+    if matlab.is_matlab(read_head(path)):
+        return Audio.from_array(*matlab.read_sound(path), path)
+    return _checked(Audio(path, *decoding.decode(path)))
 
 
 def audio_duration(path: Path) -> float:
-    """The length in seconds, from the header where there is one."""
-    try:
-        return float(soundfile.info(path).duration)
-    except soundfile.LibsndfileError:
-        return read_audio(path).duration_s
+    """The length in seconds, from the header where that is exact."""
+    stated_s = None if matlab.is_matlab(read_head(path)) else decoding.stated_duration(path)
+    return stated_s or read_audio(path).duration_s
 
 
 def list_audio(folder: Path) -> list[Path]:
-    """The recordings directly in a folder, by name. Hidden files are passed over."""
-    try:
-        paths = sorted(
-            path for path in folder.iterdir() if not path.name.startswith(".") and not path.is_dir()
-        )
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be listed ({error.strerror}). Check its path.") from error
-    sounds = [path for path in paths if path.suffix.lower() in suffixes.AUDIO]
+    """The recordings directly in a folder, by name. All else is named in a warning, but for hidden files."""
+    paths = list_folder(folder)
+    sounds = [path for path in paths if path.suffix.lower() in suffixes.AUDIO and not path.is_dir()]
     # Beside a sound file of the same name, a MATLAB file is that recording's EMA.
     plain = {path.stem for path in sounds if path.suffix.lower() != ".mat"}
-    return [path for path in sounds if path.suffix.lower() != ".mat" or path.stem not in plain]
+    sounds = [path for path in sounds if path.suffix.lower() != ".mat" or path.stem not in plain]
+    warn_of_unread(folder, paths, sounds, "sound")
+    return sounds
 
 
-def _decode(path: Path, content: bytes) -> tuple[Singles, float]:
-    try:
-        with soundfile.SoundFile(io.BytesIO(content)) as file:
-            if file.frames * file.channels > MAX_SAMPLES:
-                raise FileError(
-                    path, f"is over the limit of {MAX_SAMPLES:,} samples", "Cut it into shorter recordings."
-                )
-            return file.read(dtype="float32", always_2d=True), file.samplerate
-    except soundfile.LibsndfileError as error:
-        if b"embedded-shorten" in content[:1024]:
-            raise FileError(path, "is SPHERE compressed with shorten", "Unpack it with sph2pipe.") from error
+def _checked(audio: Audio) -> Audio:
+    if audio.samples.size and not RATE_HZ[0] <= audio.rate_hz <= RATE_HZ[1]:
+        cause = f"is sampled at {audio.rate_hz:g} Hz, which is no rate for sound"
+        raise FileError(audio.path, cause, "Check that it is the recording, and that its rate is in Hz.")
+    if (duration_s := audio.duration_s if audio.samples.size else 0) < MIN_DURATION_S:
         raise FileError(
-            path,
-            f"cannot be read as audio ({error.error_string.rstrip('.')})",
-            "Save it again as WAV or FLAC.",
-        ) from error
+            audio.path,
+            audio.damage or f"lasts {duration_s * 1000:.0f} ms, too short to hold speech",
+            f"Give a recording of at least {MIN_DURATION_S} s.",
+        )
+    if not np.isfinite(audio.samples).all():
+        raise FileError(audio.path, "holds samples that are not numbers")
+    return audio

@@ -40,6 +40,20 @@ def split_rows(path: Path, text: str) -> list[Row]:
         raise FileError(path, f"cannot be read as a table ({error})") from error
 
 
+def split_cells(line: str, delimiter: str) -> list[str]:
+    """A line that holds words. Quotation marks that do not enclose a whole cell are the text's own."""
+    if delimiter in "\t|" or '"' not in line:
+        return [unquoted(cell) for cell in line.split(delimiter)]
+    cell = rf'(?:^|{delimiter})( *"(?:[^"]|"")*" *(?={delimiter}|$)|[^{delimiter}]*)'
+    return [unquoted(text) for text in re.findall(cell, " " + line)]
+
+
+def unquoted(text: str) -> str:
+    """Undo a spreadsheet's quoting."""
+    match = re.fullmatch(r'"((?:[^"]|"")*)"', text.strip())
+    return match[1].replace('""', '"') if match else text
+
+
 def is_number(cell: str) -> bool:
     try:
         float(_plain(cell))
@@ -59,7 +73,7 @@ def split_heading(path: Path, rows: list[Row]) -> tuple[list[Row], list[Row]]:
         if 2 * len(cells) > width and 2 * sum(map(is_number, filled)) > len(filled) and not is_counting:
             heading = [cells for _, cells in rows[:index]]
             return rows[:index], [
-                row for row in rows[index:] if not (_is_comment(row[1]) or row[1] in heading)
+                row for row in rows[index:] if not (is_comment(row[1]) or row[1] in heading)
             ]
     raise FileError(path, "holds no rows of numbers", "Check that it is the right file, and export it again.")
 
@@ -97,7 +111,7 @@ def numbers(path: Path, cells: Sequence[str], rows: list[Row]) -> Floats:
     return values
 
 
-def _is_comment(cells: list[str]) -> bool:
+def is_comment(cells: list[str]) -> bool:
     """A spreadsheet's #DIV/0! is no comment."""
     return cells[0].startswith("#") and not re.fullmatch(r"#[A-Z][A-Z/0]+[!?]?", cells[0])
 

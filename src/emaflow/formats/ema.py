@@ -1,24 +1,31 @@
 """Any EMA file, told by its content."""
 
 import io
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from emaflow.formats import carstens, delimited, est, matlab, ndi
+from emaflow.formats import carstens, delimited, est, matlab, ndi, ssff
 from emaflow.formats.measurement import Measurement, position_names, position_of, time_scale
-from emaflow.formats.reading import FileError, read_bytes, read_text
+from emaflow.formats.reading import FileError, read_bytes, read_head, read_text
 
 XRMB_PELLETS = ["UL", "LL", "T1", "T2", "T3", "T4", "MNI", "MNM"]
 XRMB_STEP_US = 6866
 XRMB_MISSING = 1_000_000
+LINES_OF_TITLE = 100
+_OUR_CSV = re.compile(r"time_s,.*\n-?\d+\.\d{6}(,(-?\d+\.\d{4}|nan))+[,\n]")
 
 
 def read_ema(path: Path) -> Measurement:
     content = read_bytes(path)
-    if content.startswith(est.MAGIC.encode()) and b"DataType binary" in content[:10_000]:
+    if est.is_binary(content):
         return est.read_binary(path, content)
+    if content.startswith(ssff.MAGIC):
+        return ssff.read(path, content)
     if matlab.is_matlab(content):
         return matlab.read_positions(path)
     if content.startswith(np.lib.format.MAGIC_PREFIX):
@@ -29,8 +36,39 @@ def read_ema(path: Path) -> Measurement:
     if text.lstrip().startswith(est.MAGIC):
         return est.read_ascii(path, text)
     rows = delimited.split_rows(path, text)
-    header = next((index for index, (_, cells) in enumerate(rows[:20]) if ndi.is_header(cells)), None)
-    return _read_table(path, rows) if header is None else ndi.read(path, rows[header][1], rows[header + 1 :])
+    for index, (_, cells) in enumerate(rows[:LINES_OF_TITLE]):
+        if ndi.is_header(cells):
+            return ndi.read(path, cells, rows[index + 1 :])
+    return replace(_read_table(path, rows), is_ours=bool(_OUR_CSV.match(text)))
+
+
+def read_recording(path: Path, beside: Sequence[Path] = ()) -> tuple[tuple[Path, ...], Measurement]:
+    """The files read and their columns: `path`, or all the SSFF files that hold sensors (PAL is none)."""
+    first = read_ema(path)
+    if first.format != ssff.FORMAT:
+        return (path,), first
+    parts = {path: first} | {other: read_ema(other) for other in beside if is_ssff(other)}
+    parts = {
+        source: part
+        for source, part in parts.items()
+        if any(
+            position and position.sensor.upper() != "PAL" for position in map(position_of, part.names or ())
+        )
+    } or {path: first}
+    source, first = next(iter(parts.items()))
+    for other, part in parts.items():
+        if not np.array_equal(part.times, first.times):  # type: ignore[arg-type]
+            raise FileError(other, f"has other frames than {source.name}", "Export the sensors together.")
+    names = tuple(name for part in parts.values() for name in part.names or ())
+    return tuple(parts), replace(
+        first, names=names, values=np.hstack([part.values for part in parts.values()])
+    )
+
+
+def is_ssff(path: Path) -> bool:
+    with suppress(FileError):
+        return read_head(path).startswith(ssff.MAGIC)
+    return False
 
 
 def _read_npy(path: Path, content: bytes) -> Measurement:
@@ -55,9 +93,9 @@ def _read_table(path: Path, rows: list[delimited.Row]) -> Measurement:
         values = np.column_stack([delimited.numbers(path, column, rows) for column in columns])
         return _as_xrmb(values) or Measurement("table", None, values)
     names = [
-        cell.strip(" #\N{NO-BREAK SPACE}") for cell in headers[-1][: delimited.filled_width(headers[-1])]
+        cell.strip(" #%\N{NO-BREAK SPACE}") for cell in headers[-1][: delimited.filled_width(headers[-1])]
     ]
-    if headers[-1][0] == "#":  # numpy.savetxt's mark, split off at its space
+    if headers[-1][0] in ("#", "%"):  # numpy.savetxt's mark, split off at its space
         names = names[1:]
     elif all(delimited.filled_width(cells) == len(names) + 1 for _, cells in rows):
         if not all(cells[0].isdecimal() for _, cells in rows):

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from emaflow.core.arrays import Array, Singles
+from emaflow.core.arrays import Array
+from emaflow.formats import matlab_hdf5
 from emaflow.formats.measurement import Measurement, position_names
-from emaflow.formats.reading import FileError, read_bytes
+from emaflow.formats.reading import FileError, read_bytes, read_head
 from emaflow.formats.segments import Segment
 
 AUDIO = "AUDIO"
+OUR_HEADER = b"MATLAB 5.0 MAT-file, written by emaflow"
 Element = dict[str, Any]
 
 
@@ -25,7 +27,7 @@ def read_positions(path: Path) -> Measurement:
     if isinstance(variable, np.ndarray):
         return Measurement("MATLAB matrix", None, variable.astype(np.float64))
     signals = {name: np.asarray(element["SIGNAL"]) for name, element in variable.items() if name != AUDIO}
-    sensors = [name for name, signal in signals.items() if signal.ndim == 2 and signal.shape[1] >= 2]
+    sensors = [name for name, signal in signals.items() if _is_matrix(signal)]
     if not sensors:
         raise FileError(
             path, "is an MVIEW file without sensors", "Check that corpus.ema names the EMA files."
@@ -36,30 +38,31 @@ def read_positions(path: Path) -> Measurement:
     frames = min(len(signals[name]) for name in sensors)
     axes = "xyz"[: min(signals[name].shape[1] for name in sensors)]
     values = np.hstack([signals[name][:frames, : len(axes)] for name in sensors]).astype(np.float64)
-    return Measurement(
-        "MVIEW file", position_names(sensors, axes), values, np.arange(frames) / rates[0], "mm"
-    )
+    times, is_ours = np.arange(frames) / rates[0], read_head(path).startswith(OUR_HEADER)
+    return Measurement("MVIEW file", position_names(sensors, axes), values, times, "mm", is_ours)
 
 
-def read_sound(path: Path) -> tuple[Singles, float]:
-    """(samples, channels) with full scale at 1, and the rate."""
+def has_sound(path: Path) -> bool:
+    variable = _variable(path)
+    return isinstance(variable, dict) and AUDIO in variable
+
+
+def read_sound(path: Path) -> tuple[Array, float]:
     audio = _audio(path)
-    signal = np.atleast_1d(audio["SIGNAL"])
-    full_scale = np.iinfo(signal.dtype).max + 1 if signal.dtype.kind == "i" else 1
-    return np.column_stack([signal / full_scale]).astype(np.float32), _rate(path, audio)
+    return np.atleast_1d(audio["SIGNAL"]), _rate(path, audio)
 
 
-def read_phones(path: Path) -> list[Segment]:
-    phones = _audio(path).get("PHONES", [])
+def read_segments(path: Path, field: str = "PHONES") -> list[Segment]:
+    labels = _audio(path).get(field, [])
     try:
         return [
             Segment(
-                _text(phone["LABEL"]), f"phone {number}", (float(phone["OFFS"][0]), float(phone["OFFS"][1]))
+                _text(label["LABEL"]), f"label {number}", (float(label["OFFS"][0]), float(label["OFFS"][1]))
             )
-            for number, phone in enumerate([phones] if isinstance(phones, dict) else phones, 1)
+            for number, label in enumerate([labels] if isinstance(labels, dict) else labels, 1)
         ]
     except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise FileError(path, "has PHONES that lack a LABEL or two OFFS") from error
+        raise FileError(path, f"has {field} that lack a LABEL or two OFFS") from error
 
 
 def read_sentence(path: Path) -> str:
@@ -85,30 +88,48 @@ def _audio(path: Path) -> Element:
     return variable[AUDIO]
 
 
-def _variable(path: Path) -> Array | dict[str, Element]:
-    """The file's only variable: a matrix, or MVIEW elements by name."""
-    from scipy.io import loadmat  # slow to import
+def _is_matrix(value: object) -> bool:
+    return (
+        isinstance(value, np.ndarray)
+        and value.ndim == 2
+        and min(value.shape) > 1
+        and value.dtype.kind in "fiu"
+    )
 
+
+def _variable(path: Path) -> Array | dict[str, Element]:
+    """The file's only MVIEW struct array, as elements by name, or else its only matrix."""
+    variables = _variables(path)
+    arrays = {
+        name: elements
+        for name, value in variables.items()
+        if (elements := value if isinstance(value, list) else [value])
+        and all(isinstance(item, dict) and {"NAME", "SRATE", "SIGNAL"} <= item.keys() for item in elements)
+    }
+    found = arrays or {name: value for name, value in variables.items() if _is_matrix(value)}
+    if len(found) != 1:
+        raise FileError(
+            path,
+            f"holds {', '.join(variables) or 'nothing'}, not a single matrix or MVIEW struct array",
+            "Save the positions alone, as frames by columns.",
+        )
+    [variable] = found.values()
+    if not arrays:
+        return variable
+    names = [_text(element["NAME"]) for element in variable]
+    return {
+        AUDIO if name.upper() == AUDIO else name: item for name, item in zip(names, variable, strict=True)
+    }
+
+
+def _variables(path: Path) -> dict[str, Any]:
     content = read_bytes(path)
     try:
+        if content.startswith(matlab_hdf5.MAGIC):
+            return matlab_hdf5.read_variables(content)
+        from scipy.io import loadmat  # slow to import
+
         variables = loadmat(io.BytesIO(content), simplify_cells=True)
-    except NotImplementedError as error:
-        raise FileError(path, "is in MATLAB's v7.3 format", "Save it again with save(..., '-v7').") from error
-    except Exception as error:  # scipy raises errors of many kinds on a damaged file
+    except Exception as error:  # both libraries raise errors of many kinds on a damaged file
         raise FileError(path, f"is a damaged MATLAB file ({error})") from error
-    found = [value for name, value in variables.items() if not name.startswith("__")]
-    if len(found) == 1:
-        if isinstance(found[0], np.ndarray) and found[0].ndim == 2 and found[0].dtype.kind in "fiu":
-            return found[0]
-        elements = found[0] if isinstance(found[0], list) else found
-        if all(isinstance(item, dict) and {"NAME", "SRATE", "SIGNAL"} <= item.keys() for item in elements):
-            names = [_text(element["NAME"]) for element in elements]
-            return {
-                AUDIO if name.upper() == AUDIO else name: item
-                for name, item in zip(names, elements, strict=True)
-            }
-    raise FileError(
-        path,
-        "is not a MATLAB file with a single matrix or MVIEW struct array",
-        "Save the positions alone, as frames by columns.",
-    )
+    return {name: value for name, value in variables.items() if not name.startswith("__")}

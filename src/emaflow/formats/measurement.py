@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from emaflow.core.arrays import Floats
 
+RATE_HZ = (10.0, 5000.0)
 _TIME_WORDS = frozenset({"t", "time", "times", "timestamp", "in", "s", "sec", "secs", "seconds"})
 _MILLISECONDS = frozenset({"ms", "msec", "milliseconds"})
 
@@ -26,6 +29,7 @@ class Measurement:
         values: (frames, columns); NaN where the file marks a value as missing.
         times: (frames,), in seconds; None if the file gives neither times nor a rate.
         unit: The unit, if the format fixes it.
+        is_ours: Whether the file is laid out just as emaflow writes it.
     """
 
     format: str
@@ -33,6 +37,7 @@ class Measurement:
     values: Floats
     times: Floats | None = None
     unit: str | None = None
+    is_ours: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,3 +69,16 @@ def time_scale(name: str) -> float | None:
     if not words or not all(word in _TIME_WORDS or word in _MILLISECONDS for word in words):
         return None
     return 1e-3 if _MILLISECONDS.intersection(words) else 1.0
+
+
+def has_likely_step(times: Floats) -> bool:
+    steps = np.diff(times)
+    steps = steps[np.isfinite(steps)]
+    return bool(len(steps) and 0.999 / RATE_HZ[1] <= np.median(steps) <= 1.001 / RATE_HZ[0])
+
+
+def frame_rate(times: Floats) -> float:
+    """The rate of rising times, which may be rounded and may skip frames."""
+    steps = np.diff(times)
+    usual = steps[steps < 1.6 * np.median(steps)].mean()
+    return float(np.round(steps / usual).sum() / steps.sum())

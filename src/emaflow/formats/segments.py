@@ -12,9 +12,11 @@ class Segment:
         place: Where to look in the file, such as "line 4".
         span: Its start and end in seconds; None if untimed.
         contexts: Its linguistic fields, if the file gives them apart from its name.
+        sentence: The number of its sentence, if the file gives one and holds that sentence.
     """
 
     name: str
     place: str
     span: tuple[float, float] | None = None
     contexts: tuple[int, ...] | None = None
+    sentence: str | None = None

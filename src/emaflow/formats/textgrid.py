@@ -1,69 +1,69 @@
-"""Praat TextGrids, long or short, through praatio."""
+"""Praat TextGrids: long, short, chronological or binary."""
 
 import re
 from pathlib import Path
 
-from praatio import textgrid
-from praatio.utilities import textgrid_io
-from praatio.utilities.errors import PraatioException
-
 from emaflow.core.errors import InputError, suggest
-from emaflow.core.files import atomic
+from emaflow.core.files import write_text
 from emaflow.core.transcript import Transcript
+from emaflow.formats import praat
 from emaflow.formats.reading import FileError
 from emaflow.formats.segments import Segment
 
-INTERVALS = "IntervalTier"
+INTERVALS, POINTS = "IntervalTier", "TextTier"
 _PHONE_TIER = re.compile(r"(.* - )?(phon(e|eme|etic)?s?|segments?|mau)", re.IGNORECASE)
-_VALUE = re.compile(r'"(?:[^"]|"")*"|<exists>|(?<![^\s=])[-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?(?!\S)')
+_WORD_TIER = re.compile(r"(.* - )?(words?|ort(-mau)?)", re.IGNORECASE)
+_Interval = tuple[float, float, str]
+_Tier = tuple[str, str, list[_Interval]]  # its class, its name, and its intervals or points
 
 
 def is_textgrid(text: str) -> bool:
-    return "ooTextFile" in text[:200]
+    return praat.is_praat(text[:400].encode())
 
 
-def read_tiers(path: Path, text: str) -> list[tuple[str, list[Segment]]]:
-    """The name and the intervals of each interval tier.
+def read_tiers(
+    path: Path, _: str = "", *, duration_s: float | None = None
+) -> list[tuple[str, list[Segment]]]:
+    """The name and the intervals of each interval tier, on the audio's clock.
 
-    praatio drops minus signs in the long form, and stops quietly where a file is cut short. So it is given
-    the short form, which is the bare values, and its result is checked against the counts among them.
+    A part that was extracted with its times preserved starts where its sound file does, at 0. A TextGrid
+    keeps its own times only if they fit the length of the audio better.
     """
-    values = _VALUE.findall(text)
     try:
-        plain = [value if value[0] in '"<' else f"{float(value):.9f}" for value in values]
-        short = "\n".join(['"ooTextFile short"', '"TextGrid"', "", *plain[2:], ""])
-        tiers = textgrid_io.parseTextgridStr(short, includeEmptyIntervals=True)["tiers"]
-        position = 6
-        for tier in tiers:
-            if int(values[position + 4]) > len(tier["entries"]):
-                raise ValueError(f"tier {tier['name']!r} lacks some of its {values[position + 4]} intervals")
-            position += 5 + len(tier["entries"]) * (3 if tier["class"] == INTERVALS else 2)
-        if len(tiers) < int(values[5]):
-            raise ValueError(f"it has {len(tiers)} of its {values[5]} tiers")
-        return [(tier["name"], _segments(tier["entries"])) for tier in tiers if tier["class"] == INTERVALS]
-    except (ValueError, IndexError, PraatioException) as error:
-        raise FileError(
-            path,
-            f"is a damaged or incomplete TextGrid ({error})",
-            "Save it again from Praat, as a text file.",
-        ) from error
+        start, end, tiers = _grid(praat.read_values(path))
+    except ValueError as error:
+        cause = f"is a damaged or incomplete TextGrid ({error})"
+        raise FileError(path, cause, "Save the TextGrid again from Praat.") from error
+    if duration_s is not None and abs(end - duration_s) < abs(end - start - duration_s):
+        start, shift = min(start, 0.0), 0.0
+    else:
+        start, shift = 0.0, start
 
+    def on_clock(time: float) -> float:
+        time = round(time - shift, 9)
+        return 0.0 if start <= time < 0 else time
 
-def _segments(intervals: list[tuple[str, str, str]]) -> list[Segment]:
     return [
-        Segment(label, f"interval {number}", (float(start), float(end)))
-        for number, (start, end, label) in enumerate(intervals, 1)
+        (
+            name,
+            [
+                Segment(label.strip(), f"interval {number}", (on_clock(begins), on_clock(ends)))
+                for number, (begins, ends, label) in enumerate(intervals, 1)
+            ],
+        )
+        for kind, name, intervals in tiers
+        if kind == INTERVALS
     ]
 
 
 def phone_tiers(names: list[str]) -> list[str]:
     """Those that are named as phone tiers are, such as "phones" or "Speaker - phones"."""
-    return [name for name in names if _PHONE_TIER.fullmatch(name)]
+    return [name for name in names if _PHONE_TIER.fullmatch(name.strip())]
 
 
-def read_segments(path: Path, text: str, tier: str | int | None) -> list[Segment]:
+def read_segments(path: Path, tier: str | int | None, duration_s: float | None) -> list[Segment]:
     """The intervals of a tier, by its name or its number among the interval tiers; else of the phone tier."""
-    tiers = read_tiers(path, text)
+    tiers = read_tiers(path, duration_s=duration_s)
     names = [name for name, _ in tiers]
     wanted = phone_tiers(names) if tier is None else [tier]
     chosen = [
@@ -81,13 +81,70 @@ def read_segments(path: Path, text: str, tier: str | int | None) -> list[Segment
     return chosen[0]
 
 
+def read_words(path: Path, duration_s: float | None) -> list[Segment]:
+    tiers = read_tiers(path, duration_s=duration_s)
+    return next((segments for name, segments in tiers if _WORD_TIER.fullmatch(name.strip())), [])
+
+
 def write_textgrid(path: Path, transcript: Transcript) -> None:
     """Write the tier "phones". Praat has no empty intervals, so a phone of no length is left out."""
     if transcript.boundaries is None:
         raise InputError(f"{path}: cannot be written, as the phones have no times.")
     times = transcript.boundaries.round(6).tolist()
-    intervals = [row for row in zip(times[:-1], times[1:], transcript.phones, strict=True) if row[1] > row[0]]
-    grid = textgrid.Textgrid()
-    grid.addTier(textgrid.IntervalTier("phones", intervals, 0, times[-1]))
-    with atomic(path) as partial:
-        grid.save(str(partial), format="long_textgrid", includeBlankSpaces=True)
+    rows = zip([0, *times[:-1]], times, ["", *transcript.phones], strict=True)
+    intervals = [(start, end, phone.replace('"', '""')) for start, end, phone in rows if end > start]
+
+    def domain(start: float, end: float, indent: int) -> list[str]:
+        ends = {"xmin": start, "xmax": end}
+        return [
+            f"{' ' * indent}{key} = {f'{time:.6f}'.rstrip('0').rstrip('.')} " for key, time in ends.items()
+        ]
+
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *domain(0, times[-1], 0)]
+    lines += ["tiers? <exists> ", "size = 1 ", "item []: ", "    item [1]:"]
+    lines += [f'        class = "{INTERVALS}" ', '        name = "phones" ', *domain(0, times[-1], 8)]
+    lines.append(f"        intervals: size = {len(intervals)} ")
+    for number, (start, end, phone) in enumerate(intervals, 1):
+        lines += [f"        intervals [{number}]:", *domain(start, end, 12), f'            text = "{phone}" ']
+    write_text(path, "\n".join([*lines, ""]))
+
+
+def _grid(values: praat.Values) -> tuple[float, float, list[_Tier]]:
+    """The start, the end and the tiers."""
+    kind = values.kind()
+    if kind == "Collection":
+        values.seek("TextGrid")
+        values.string()
+    elif kind not in ("TextGrid", praat.CHRONOLOGICAL, INTERVALS):
+        raise ValueError(f"it holds a {kind[:40]}")
+    start, end = values.time(), values.time()
+    if kind == INTERVALS:  # saved alone, a tier has no name
+        tiers = [(kind, "phones", [_entry(values, kind) for _ in range(values.count())])]
+    elif kind == praat.CHRONOLOGICAL:
+        tiers = [_tier_head(values) for _ in range(values.count())]
+        while values.has_more():
+            if not 1 <= (number := values.count()) <= len(tiers):
+                raise ValueError(f"it has no tier {number}")
+            tiers[number - 1][2].append(_entry(values, tiers[number - 1][0]))
+        if any(kind == INTERVALS and not (rows and rows[-1][1] >= end - 1e-6) for kind, _, rows in tiers):
+            raise ValueError("it ends too soon")
+    else:
+        tiers = []
+        for _ in range(values.count() if values.flag() else 0):
+            tiers.append(tier := _tier_head(values))
+            tier[2].extend(_entry(values, tier[0]) for _ in range(values.count()))
+    if kind != "Collection" and values.has_more():
+        raise ValueError("it holds more than its counts say")
+    return start, end, tiers
+
+
+def _tier_head(values: praat.Values) -> _Tier:
+    kind, name, _, _ = values.kind(), values.string(), values.time(), values.time()
+    if kind not in (INTERVALS, POINTS):
+        raise ValueError(f"it has a tier of the class {kind[:40]!r}")
+    return kind, name, []
+
+
+def _entry(values: praat.Values, kind: str) -> _Interval:
+    start = values.time()
+    return start, values.time() if kind == INTERVALS else start, values.string()

@@ -1,7 +1,7 @@
 """From text to a `Sentence` in the corpus's phones."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,12 @@ from emaflow.core.errors import ConfigError, InputError, suggest
 from emaflow.core.transcript import SILENCES
 from emaflow.text.english.choice import choose
 from emaflow.text.english.dictionary import CONSONANTS, VOWELS, is_arpabet, syllabify
+from emaflow.text.english.foreign import why_foreign
 from emaflow.text.english.guess import guess, with_clitic
 from emaflow.text.english.normalise import normalise
 from emaflow.text.festival import ask_festival
 from emaflow.text.lexicon import bare_phones, find_vowels, read_lexicon, syllabify_entry
+from emaflow.text.phonesets import phone_set_for
 from emaflow.text.prosody import intone
 from emaflow.text.sentence import Sentence
 from emaflow.text.tokens import known_parts, split_text, with_mark
@@ -22,6 +24,10 @@ from emaflow.text.words import Pronunciation, Token, Word, plain
 MAX_CHARACTERS = 10_000
 MAX_LETTERS = 50
 ENGLISH_PHONES = frozenset(phone.lower() for phone in VOWELS | CONSONANTS)
+FOREIGN_REMEDY = (
+    "For another language, train with text.language: other and a text.lexicon, or give phones as labels. "
+    "For English nonsense words, put them in text.lexicon."
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,11 @@ class FrontEnd:
         """The phones that the user wrote, in the map or the lexicon."""
         entries = (entry for word, entry in self.lexicon.items() if self._is_in_own_phones(word))
         return set().union(*self.phone_map.values(), *map(bare_phones, entries))
+
+    def foreign(self, texts: Iterable[str]) -> str | None:
+        """A cause for a finding, if prompts that would be read as English are plainly not."""
+        why = why_foreign(texts, self.lexicon) if self.language == "english" else None
+        return why and f"the prompts are not English: {why}"
 
     def read(self, text: str) -> Sentence:
         tokens = self._tokens(text)
@@ -84,6 +95,8 @@ class FrontEnd:
                 f"No pronunciation for {', '.join(repr(word[:MAX_LETTERS]) for word in list(unknown)[:10])}. "
                 "Respell or remove each, or train with it in the file that text.lexicon names."
             )
+        if self.language == "english" and (why := why_foreign([text], self.lexicon)):
+            raise InputError(f"The text {text[:40]!r} is not English: {why}. {FOREIGN_REMEDY}")
         return tokens
 
     def _can_say(self, word: str) -> bool:
@@ -130,7 +143,7 @@ def load_front_end(section: Mapping[str, Any]) -> FrontEnd:
             "text.language: other reads by the lexicon alone. Set text.lexicon, and no front_end."
         )
     phones = {phone for entry in lexicon.values() for phone in bare_phones(entry)}
-    vowels = find_vowels(phones, section.get("phone_set", "auto")) if phones else ()
+    vowels = find_vowels(phones, phone_set_for(phones, section.get("phone_set", "auto")))
     phone_map = _phone_map(
         section.get("phone_map") or {}, ENGLISH_PHONES if language == "english" else phones
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emaflow.core.arrays import Floats, Ints
-from emaflow.core.errors import InputError
+from emaflow.core.errors import ConfigError, InputError
 from emaflow.core.transcript import ABSENT, SILENCES, Transcript
 from emaflow.text.contexts import LINGUISTIC_FIELDS
 from emaflow.text.phonesets import PhoneSet, phone_set_for
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 POOLED = "(pooled speech)"
 SHORT_PAUSES = ("sp", "_")
+_ONLY_ARPABET = ("ae", "hh", "iy", "ow", "uw")  # together, that is
 _STRESS = LINGUISTIC_FIELDS.index("syllable_stressed")
 
 
@@ -56,6 +57,7 @@ class Inventory:
         """(phones, fields): the numbers of `QUINPHONE`, then the transcript's linguistic fields, if any."""
         numbers = {phone: number for number, phone in enumerate(self.phones)} | {POOLED: self.pooled}
         phones, linguistic = transcript.phones, transcript.linguistic
+        numbers |= dict.fromkeys(self._foreign_capitals(phones), self.pooled)
         stand_ins: dict[tuple[str, bool, bool], str] = {}
         padded = np.full(len(phones) + len(QUINPHONE) - 1, ABSENT, np.int64)
         for index, phone in enumerate(phones):
@@ -71,9 +73,17 @@ class Inventory:
 
     def substitutes(self, phones: Iterable[str]) -> dict[str, str]:
         """What replaces each unseen phone. Other spellings of seen phones and silences are left out."""
-        unseen = sorted(set(phones).difference(self.phones, SILENCES if self.opening else ()))
+        phones = set(phones)
+        unseen = sorted(phones.difference(self.phones, SILENCES if self.opening else ()))
         stand_ins = {phone: self._stand_in(phone) for phone in unseen}
+        stand_ins |= dict.fromkeys(sorted(self._foreign_capitals(phones)), POOLED)
         return {phone: other for phone, other in stand_ins.items() if not self._is_spelling(phone, other)}
+
+    def _foreign_capitals(self, phones: Iterable[str]) -> set[str]:
+        """SAMPA's S is not ARPAbet's s, nor its S. Only a model of such mixed labels has seen it."""
+        if self.phone_set is None:
+            return set()
+        return self.phone_set.case_marked(phones) - self.phone_set.case_marked(self.phones)
 
     def _is_spelling(self, phone: str, seen: str) -> bool:
         if self.phone_set is None or seen not in self._spellings(phone):
@@ -119,6 +129,11 @@ def build_inventory(
     silences = tuple(phone for phone in phones if phone in SILENCES)
     speech = [phone for phone in phones if phone not in SILENCES]
     known = phone_set_for(speech, phone_set)
+    if known and 2 * len(lacking := known.lacking(speech)) > len(speech):
+        raise ConfigError(
+            f"text.phone_set: {known.name} lacks most of the corpus's phones: {' '.join(sorted(lacking))}. "
+            "Add them to a phone set of your own, or set it to auto."
+        )
     classes = (
         known.classes(speech) if known else _clusters({p: midpoints[p] for p in speech if p in midpoints})
     )
@@ -148,7 +163,7 @@ def require_known(inventory: Inventory, transcript: Transcript, front_end: "Fron
     substitutes = inventory.substitutes(phone for phone in transcript.phones if phone not in SILENCES)
     foreign = {phone for phone, stand_in in substitutes.items() if stand_in == POOLED}
     if front_end and not (front_end.lexicon or front_end.phone_map):
-        if inventory.phone_set and name != "arpabet":
+        if inventory.phone_set and inventory.phone_set.lacking(_ONLY_ARPABET):
             foreign = set(transcript.phones) - SILENCES
     elif front_end and foreign:
         foreign -= front_end.own_phones

@@ -1,22 +1,31 @@
 """Any label file, told by its content, as a transcript."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from emaflow.core.transcript import ABSENT, SILENCES, Transcript
-from emaflow.formats import label_lines, matlab, textgrid
-from emaflow.formats.reading import FileError, numbered_lines, read_bytes, read_text
+from emaflow.formats import htk, label_lines, matlab, praat, prompts, textgrid, usc
+from emaflow.formats.reading import FileError, Lines, numbered_lines, read_head, read_text
 from emaflow.formats.segments import Segment
 from emaflow.text import utterances
 from emaflow.text.contexts import parse_labels
+from emaflow.text.symbols import SILENCE, UNALIGNED, are_words, is_silence, usual_spelling
 
-SILENCE = "sil"
-OTHER_SILENCES = frozenset({"", "SIL", "PAU", "SP", "<sil>", "<SIL>", "<p:>"})
 ROUNDING_S = 0.0011
 SHORTEST_PAUSE_S = 0.0105
+UNALIGNED_REMEDY = "Add the words that the aligner lacked to its dictionary, and align again."
+
+
+class WordsError(FileError):
+    """A label file holds words, which can serve as a prompt."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        super().__init__(path, f"holds words, not phones: {text[:40]!r}", "Give them as the text or prompt.")
+        self.text = text
 
 
 class LabelTimesError(FileError):
@@ -45,23 +54,92 @@ def read_segments(
     rate_hz: float | None = None,
     tier: str | int | None = None,
 ) -> list[Segment]:
-    content = read_bytes(path)
-    if matlab.is_matlab(content):
-        return matlab.read_phones(path)
-    if content.startswith(b"ooBinaryFile"):
-        raise FileError(path, "is a binary Praat file", "Save it again from Praat, as a text file.")
+    head = read_head(path)
+    if matlab.is_matlab(head):
+        return matlab.read_segments(path)
+    if praat.is_praat(head):
+        return textgrid.read_segments(path, tier, duration_s)
     text = read_text(path)
-    if textgrid.is_textgrid(text):
-        return textgrid.read_segments(path, text, tier)
     if text.startswith(utterances.MAGIC):
         return utterances.read_segments(path, text)
     lines = numbered_lines(text)
-    if lines[0][1] == label_lines.MLF_MAGIC:
-        entries = label_lines.read_mlf(path)
+    if lines[0][1] == htk.MLF_MAGIC:
+        entries = htk.mlf_entries(path, lines)
         if len(entries) != 1:
             raise FileError(path, f"holds the labels of {len(entries)} utterances", "Give the labels of one.")
         [lines] = entries.values()
-    return label_lines.read_segments(path, lines, duration_s, rate_hz)
+    return segments_of(path, lines, duration_s, rate_hz)
+
+
+def read_master(path: Path) -> dict[str, Lines]:
+    """The labels of many utterances, for `segments_of`: from an MLF, or a table of ids and their phones."""
+    lines = numbered_lines(read_text(path))
+    if lines[0][1] == htk.MLF_MAGIC:
+        return htk.mlf_entries(path, lines)
+    return {name: [line] for name, line in prompts.read_entries(path, prompts.PHONE_HEADS).items()}
+
+
+def segments_of(path: Path, lines: Lines, duration_s: float | None, rate_hz: float | None) -> list[Segment]:
+    """Read one utterance's lines: a phone on each, or a string of phones.
+
+    Raises:
+        WordsError: If they are words.
+    """
+    if usc.is_transcript(lines):
+        return usc.read_segments(path, lines, duration_s)
+    if is_running := label_lines.is_running_text(lines):
+        lines = [
+            line for line in htk.first_alternative(lines) if len(lines) == 1 or not line[1].startswith("# ")
+        ]
+        segments = [Segment(name, f"line {number}") for number, line in lines for name in line.split()]
+    else:
+        segments = label_lines.read_segments(path, lines, duration_s, rate_hz)
+    names = [segment.name for segment in segments if not is_silence(segment.name)]
+    if are_words(names, is_running=is_running or len(names) == 1):
+        raise WordsError(path, " ".join(names))
+    return segments
+
+
+def segments_of_phones(phones: Iterable[str]) -> list[Segment]:
+    return [Segment(phone, f"phone {number}") for number, phone in enumerate(phones, 1)]
+
+
+def words_in(path: Path) -> str | None:
+    """The text of a label file that holds words; None for phones, and for a file that cannot be read."""
+    try:
+        read_segments(path)
+    except FileError as error:
+        return error.text if isinstance(error, WordsError) else None
+    return None
+
+
+def read_words(path: Path, duration_s: float | None = None) -> list[Segment]:
+    """The timed words that a label file gives beside its phones, if any."""
+    head = read_head(path)
+    if matlab.is_matlab(head):
+        words = matlab.read_segments(path, "WORDS")
+    elif praat.is_praat(head):
+        words = textgrid.read_words(path, duration_s)
+    else:
+        lines = numbered_lines(read_text(path))
+        words = usc.read_words(path, lines, duration_s) if usc.is_transcript(lines) else []
+    return [word for word in words if not is_silence(word.name)]
+
+
+def sentence_spans(segments: list[Segment]) -> list[tuple[str, float, float]]:
+    """The number of each sentence that the file numbers, and when its speech starts and ends."""
+    spoken = [(s.sentence, s.span) for s in segments if s.sentence and s.span and not is_silence(s.name)]
+    runs = [(number, [span for _, span in run]) for number, run in groupby(spoken, lambda pair: pair[0])]
+    return [(number, spans[0][0], spans[-1][1]) for number, spans in runs]
+
+
+def unaligned_speech(transcript: Transcript) -> str | None:
+    """A cause for a finding, if an aligner has left words without their phones."""
+    marks = [phone for phone in transcript.phones if phone.lower() in UNALIGNED]
+    if not marks:
+        return None
+    count = "once" if len(marks) == 1 else f"{len(marks)} times"
+    return f"the labels have {marks[0]!r} {count}, an aligner's mark for speech whose phones it did not know"
 
 
 def to_transcript(path: Path, segments: list[Segment], silences: Collection[str] = ()) -> Transcript:
@@ -72,8 +150,10 @@ def to_transcript(path: Path, segments: list[Segment], silences: Collection[str]
     """
     if not any(segment.name for segment in segments):
         raise FileError(path, "holds no phones", "Label it, or check corpus.tier.")
-    phones, linguistic = parse_labels([" ".join(segment.name.split()) or SILENCE for segment in segments])
-    phones = tuple(SILENCE if phone in OTHER_SILENCES or phone in silences else phone for phone in phones)
+    phones, linguistic = parse_labels(
+        [usual_spelling(" ".join(segment.name.split())) for segment in segments]
+    )
+    phones = tuple(SILENCE if phone in silences else usual_spelling(phone) for phone in phones)
     if segments[0].contexts is not None:
         linguistic = np.array([segment.contexts for segment in segments], np.int64)
     plain = Transcript(phones, None, linguistic)

@@ -1,14 +1,16 @@
 """A user's lexicon: its file, and the syllables of its entries."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Container, Iterator
 from pathlib import Path
 
 from emaflow.core.transcript import SILENCES
+from emaflow.formats.delimited import split_cells
 from emaflow.formats.reading import FileError, read_text
-from emaflow.text.phonesets import phone_set_for
+from emaflow.text.english.dictionary import is_arpabet
+from emaflow.text.phonesets import PhoneSet
+from emaflow.text.symbols import is_word
 from emaflow.text.words import Pronunciation, Syllable, fold, syllable_spans
 
 STRESS_MARKS = "ˈˌ"
@@ -19,28 +21,54 @@ _HEADINGS = (
     re.compile("(phone|phoneme|pronunciation|transcription)s?"),
 )
 _LINES_OF_TITLE = 10
-# Between a word and its phones, HTK may put an output symbol, and aligners put probabilities.
-_EXTRAS = re.compile(r"^(\[\S*\]\s+(?=\S)|\d*\.\d+\s+|1\s+)+")
+_SAMPLE_LINES = 200
+# Between a word and its phones, HTK may put an output symbol. Then come the probability of the
+# pronunciation and, from the Montreal Forced Aligner, three figures on silences. Other digits are SAMPA's.
+_NUMBER = r"(?:\d*\.\d+(?:e[-+]?\d+)?|\de-\d+|[01])\s+"
+_ENTRY = re.compile(rf"(?:\[\S*\]\s+(?=\S))?(?:({_NUMBER})(?:{_NUMBER}){{,3}})?(.*)")
+_VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 
 def read_lexicon(path: Path) -> dict[str, str]:
-    """Each word's first pronunciation, as symbols parted by spaces."""
+    """Each word's likeliest pronunciation, or else its first, as symbols parted by spaces."""
     lexicon: dict[str, str] = {}
-    for number, cells in _rows(path):
-        word, *rest = cells
+    likeliest: dict[str, float] = {}
+    for number, (word, *rest), is_spaced in _rows(path):
+        match = _ENTRY.fullmatch("\t".join(rest))
+        assert match is not None
+        written = match[2].strip("/[]")
+        symbols = written.split()
         # Phones fill one column, or a column each; anything else has a column of unknown meaning.
-        written = _EXTRAS.sub("", "\t".join(rest)).strip("/[]")
-        if len(word.split()) != 1 or not bare_phones(written) or ("\t" in written and " " in written):
+        is_unclear = "\t" in written and " " in written
+        if (
+            len(word.split()) != 1
+            or not bare_phones(written)
+            or is_unclear
+            or (is_spaced and _goes_on(symbols))
+        ):
             raise FileError(
                 path,
-                f"line {number} is not one word and its phones ({' '.join(cells)[:60]!r})",
-                "Write it as 'tomato T AH0 M AA1 T OW2', or head the columns 'word' and 'phones'.",
+                f"line {number} is not one word and its phones ({' '.join([word, *rest])[:60]!r})",
+                "Give each word a line, such as 'tomato T AH0 M AA1 T OW2', "
+                "or head the columns 'word' and 'phones'.",
             )
-        if bare_phones(entry := " ".join(symbol for symbol in written.split() if symbol not in SILENCES)):
-            lexicon.setdefault(fold(re.sub(r"\(\d+\)$", "", word)), entry)
+        word, probability = fold(_VARIANT.sub("", word)), float(match[1] or 1)
+        entry = " ".join(symbol for symbol in symbols if symbol not in SILENCES)
+        if probability > likeliest.get(word, -1) and bare_phones(entry):
+            lexicon[word], likeliest[word] = entry, probability
     if not lexicon:
         raise FileError(path, "is an empty lexicon", "Give a word and its phones on each line.")
     return lexicon
+
+
+def _goes_on(symbols: list[str]) -> bool:
+    """Whether what stands for the first phone is a second word, as in "new york N UW1 Y AO1 R K"."""
+    first, *others = symbols
+    if not others or is_arpabet([first]):
+        return False
+    if is_arpabet(others) and first.isalpha() and any(phone[-1].isdigit() for phone in others):
+        return first not in SILENCES
+    return len(first) > 1 and is_word(first) and 2 * sum(map(is_word, others)) < len(others) > 2
 
 
 def bare_phones(entry: str) -> list[str]:
@@ -48,9 +76,8 @@ def bare_phones(entry: str) -> list[str]:
     return [symbol for symbol in symbols if symbol not in ("", SYLLABLE_MARK)]
 
 
-def find_vowels(phones: set[str], phone_set: str) -> tuple[str, ...]:
+def find_vowels(phones: set[str], known: PhoneSet | None) -> tuple[str, ...]:
     """By the phone set or, failing that, by the symbol's first letter."""
-    known = phone_set_for(phones, phone_set)
 
     def is_vowel(phone: str) -> bool:
         if known and known.symbol(phone):
@@ -78,32 +105,47 @@ def syllabify_entry(entry: str, vowels: Container[str]) -> Pronunciation:
     )
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each entry's line number, and its cells from the word on. Any headings choose the columns."""
+def _rows(path: Path) -> Iterator[tuple[int, list[str], bool]]:
+    """Each entry's line number, its cells from the word on, and whether only spaces part them."""
     lines = [
-        (number, re.sub(r"\s#\s+\S.*", "", line).strip(" "))
+        (number, re.sub(r"\s#\s+\S.*", "", line).strip(" ") if "#" in line else line.strip(" "))
         for number, line in enumerate(read_text(path).split("\n"), 1)
-        if line.strip(',;"\t ') and not line.lstrip().startswith(("#", ";;;", "sep="))
+        if line.strip(',;"\t ') and not _is_comment(line.lstrip())
     ]
     for skipped, (_, line) in enumerate(lines[:_LINES_OF_TITLE], 1):
-        delimiter = _delimiter(line)
+        delimiter = "\t" if "\t" in line else _delimiter([line])
         names = [cell.lower() for cell in _cells(line, delimiter)]
         columns = [[i for i, name in enumerate(names) if heading.fullmatch(name)] for heading in _HEADINGS]
         if all(columns):
-            for number, row in lines[skipped:]:
+            for number, row in (row for row in lines[skipped:] if row[1] != line):
                 cells = _cells(row, delimiter) + [""] * len(names)
                 last = None if columns[1][0] == len(names) - 1 else columns[1][0] + 1
-                yield number, [cells[columns[0][0]], *filter(None, cells[columns[1][0] : last])]
+                phones = filter(None, cells[columns[1][0] : last])
+                yield number, [cells[columns[0][0]], *phones], delimiter is None
             return
-    yield from ((number, list(filter(None, _cells(line, _delimiter(line))))) for number, line in lines)
+    usual = _delimiter([line for _, line in lines[:: 1 + len(lines) // _SAMPLE_LINES]])
+    for number, line in lines:
+        delimiter = "\t" if "\t" in line else usual if usual and usual in line else None
+        cells = list(filter(None, _cells(line, delimiter)))
+        if delimiter == "\t" and _ENTRY.fullmatch(cells[0].partition(" ")[2] + " a")[1]:  # type: ignore[index]
+            cells[:1] = cells[0].split()  # a space before the probability, and a tab after it
+        yield number, cells, delimiter is None
 
 
-def _delimiter(line: str) -> str | None:
-    outside_numbers = re.sub(r"\d,\d{3}", "", line)
-    return next((delimiter for delimiter in "\t,;" if delimiter in outside_numbers), None)
+def _is_comment(line: str) -> bool:
+    """CMUdict has words such as #HASH-MARK."""
+    if line.startswith("#"):
+        word, *phones = line.split()
+        return not (word.strip("#") and phones and is_arpabet(phones))
+    return line.startswith((";;;", "sep="))
+
+
+def _delimiter(lines: list[str]) -> str | None:
+    """The comma or semicolon that follows the word in most lines. CMUdict has words that start with them."""
+    plain = [re.sub(r"\d,\d{3}", "", line)[1:] for line in lines]
+    return next((mark for mark in ";," if 2 * sum(mark in line for line in plain) > len(plain)), None)
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
-    if delimiter is None:
-        return line.split()
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    """A quotation mark that does not enclose a cell is a word's, or SAMPA's mark of stress."""
+    return [cell.strip() for cell in split_cells(line, delimiter)] if delimiter else line.split()

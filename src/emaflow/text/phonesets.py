@@ -1,8 +1,9 @@
 """Phone sets: what each symbol means, for tree questions, back-off and scores by phone type."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from emaflow.core.errors import ConfigError, suggest
@@ -13,11 +14,13 @@ FOLDER = CONFIG / "phonesets"
 ENDING = "ends-"
 # A corpus may add a few symbols of its own, such as noises, to a known set.
 MIN_COVERAGE = 0.9
+MOST_MISTAKES = 20
+_DEFAULTS: dict[str, Any] = {"phones": None, "targetless": [], "any_case": False, "digits": None}
 
 
 @dataclass(frozen=True)
 class PhoneSet:
-    """A file of config/phonesets.
+    """A file of config/phonesets, or a user's own.
 
     Attributes:
         phones: Each symbol's features, with ">" between those of its start and of its end.
@@ -40,6 +43,16 @@ class PhoneSet:
         if folded not in self.phones and self.digit(phone):
             folded = folded[:-1]
         return folded if folded in self.phones else None
+
+    def case_marked(self, phones: Iterable[str]) -> set[str]:
+        """The capitals that stand among lower-case phones. As in SAMPA, their case tells them apart."""
+        own = {phone for phone in phones if self.any_case and self.symbol(phone)}
+        is_mixed = any(phone.islower() for phone in own)
+        return {phone for phone in own if is_mixed and len(phone) == 1 and phone.isupper()}
+
+    def lacking(self, phones: Iterable[str]) -> set[str]:
+        speech = set(phones) - SILENCES
+        return {phone for phone in speech if self.symbol(phone) is None} | self.case_marked(speech)
 
     def digit(self, phone: str) -> str:
         return phone[-1] if self.digits and phone[-1:].isdecimal() else ""
@@ -79,18 +92,22 @@ class PhoneSet:
 
 
 def phone_set_for(phones: Iterable[str], name: str = "auto") -> PhoneSet | None:
-    """The set of that name or, for "auto", the one that the phones are from. "data" is no set."""
+    """The set of that name or file or, for "auto", the one that the phones are from. "data" is no set."""
     names = sorted(path.stem for path in FOLDER.glob("*.yaml"))
     if name == "data":
         return None
     if name in names:
         return load_phone_set(name)
+    if (path := Path(name).expanduser()).suffix or len(path.parts) > 1 or path.is_file():
+        return read_phone_set(path)
     if name != "auto":
-        raise ConfigError(f"text.phone_set: {name!r} is unknown. {suggest(name, [*names, 'auto', 'data'])}")
-    speech = set(phones) - SILENCES
-    known = {name: sum(load_phone_set(name).symbol(phone) is not None for phone in speech) for name in names}
+        hint = suggest(name, [*names, "auto", "data"])
+        raise ConfigError(f"text.phone_set: {name!r} is neither a known set nor a file. {hint}")
+    if not (speech := set(phones) - SILENCES):
+        return None
+    known = {name: len(speech) - len(load_phone_set(name).lacking(speech)) for name in names}
     most = max(known.values())
-    if not speech or most < MIN_COVERAGE * len(speech):
+    if most < MIN_COVERAGE * len(speech):
         return None
     first, *rivals = (load_phone_set(name) for name in names if known[name] == most)
     ambiguous = any(rival.is_vowel(phone) != first.is_vowel(phone) for rival in rivals for phone in speech)
@@ -99,17 +116,60 @@ def phone_set_for(phones: Iterable[str], name: str = "auto") -> PhoneSet | None:
 
 @cache
 def load_phone_set(name: str) -> PhoneSet:
-    document = _read(f"{name}.yaml")
-    targetless = tuple(document.pop("targetless"))
-    return PhoneSet(name, targetless=targetless, types=_shared()["types"], **document)
+    return read_phone_set(FOLDER / f"{name}.yaml")
+
+
+def read_phone_set(path: Path) -> PhoneSet:
+    """A set's file, checked. All its mistakes are named at once."""
+    document = _DEFAULTS | {key: value for key, value in _read(path).items() if value is not None}
+    if mistakes := list(_mistakes(document)):
+        raise ConfigError("\n  ".join([f"{path}: cannot be used as a phone set:", *mistakes[:MOST_MISTAKES]]))
+
+    def spelt(symbol: object) -> str:
+        return str(symbol).lower() if document["any_case"] else str(symbol)
+
+    phones = {spelt(symbol): features for symbol, features in document["phones"].items()}
+    targetless = tuple(map(spelt, document["targetless"]))
+    return PhoneSet(
+        path.stem, phones, targetless, _shared()["types"], document["any_case"], document["digits"]
+    )
+
+
+def _mistakes(document: dict[str, Any]) -> Iterator[str]:
+    for key in document.keys() - _DEFAULTS.keys():
+        yield f"{key}: unknown key. {suggest(str(key), _DEFAULTS)}"
+    if not isinstance(document["any_case"], bool):
+        yield "any_case: should be true or false."
+    if document["digits"] not in (None, "stress", "tone"):
+        yield "digits: should be stress or tone."
+    phones, targetless, types = document["phones"], document["targetless"], _shared()["types"]
+    if not (isinstance(phones, dict) and phones):
+        yield 'phones: should give each symbol its features, such as `"p": labial stop voiceless`.'
+        return
+    symbols = [str(symbol).lower() if document["any_case"] else str(symbol) for symbol in phones]
+    if not (isinstance(targetless, list) and set(map(str, targetless)) <= {*symbols, *map(str, phones)}):
+        yield "targetless: should be a list of symbols that are under phones."
+    features = {*types, *_shared()["other_features"]}
+    features.update(*(needed.split() for options in _shared()["classes"].values() for needed in options))
+    for symbol, (given, written) in zip(symbols, phones.items(), strict=True):
+        if given is None or isinstance(given, bool | float):
+            yield f"phones: YAML reads one symbol as {given}. Put it in quotes."
+        elif symbols.count(symbol) > 1:
+            yield f"phones.{given}: differs from another only in case. Remove any_case."
+        elif not isinstance(written, str) or written.count(">") > 1:
+            yield f"phones.{given}: should be its features, parted by spaces, with at most one >."
+        elif unknown := [word for word in written.replace(">", " ").split() if word not in features]:
+            yield f"phones.{given}: {unknown[0]!r} is not a feature. {suggest(unknown[0], features)}"
+        elif types.keys().isdisjoint(written.partition(">")[0].split()):
+            yield f"phones.{given}: needs one of {', '.join(types)}."
 
 
 @cache
 def _shared() -> dict[str, Any]:
-    return _read("shared/classes.yaml")
+    return _read(FOLDER / "shared" / "classes.yaml")
 
 
-def _read(file: str) -> dict[str, Any]:
-    import yaml  # a saved model has its set, so prediction need not pay for this import
+def _read(path: Path) -> dict[str, Any]:
+    from emaflow.formats.documents import read_document  # a saved model has its set, and so needs no YAML
 
-    return yaml.safe_load((FOLDER / file).read_bytes())
+    return read_document(path)

@@ -1,0 +1,51 @@
+"""What a label is by its spelling alone: a silence, a phone, or a word."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from emaflow.core.transcript import SILENCES
+
+SILENCE = "sil"
+UNALIGNED = frozenset({"spn", "<unk>", "<spn>", "<spoken_noise>", "<usb>"})
+_SILENCES = frozenset(
+    {*map(str.lower, SILENCES), "", "silence", "pause", "ssil", "brth", "<s>", "</s>", "<p>", "<p:>", "<eps>"}
+    | {"<sil>", "[sil]", "{sil}", "(sil)", "{sl}", "!sil", "<sp>", "<pau>", "<silence>", "[silence]", "#h"}
+    | {"!enter", "!exit", "sent-start", "sent-end", "!sent_start", "!sent_end", "sil_b", "sil_e", "sil_s"}
+)
+_NOISES = frozenset({"noise", "laugh", "cough", "garbage", "click", "schwa", "van", "ve"})  # and two finals
+# No phone set spells a phone as a consonant and then a vowel, or with five letters.
+_SYLLABLE = re.compile(r"[a-z']*[b-df-hj-np-tv-z][aeiou][a-z']*|[a-z']{5,}|[b-df-hj-np-tv-z]h?y")
+_SHORT_WORDS = frozenset({"am", "and", "are", "is", "it", "of", "off", "up", "us", "you", "out", "all"})
+_PALATALS = frozenset({"by", "dy", "fy", "gy", "hy", "ky", "my", "ny", "py", "ry", "ty", "vy"})
+
+
+def is_silence(name: str) -> bool:
+    return name.lower() in _SILENCES
+
+
+def usual_spelling(name: str) -> str:
+    """Of the many spellings of silence, the rest of emaflow knows those in `SILENCES`."""
+    return SILENCE if name not in SILENCES and is_silence(name) else name
+
+
+def is_word(name: str) -> bool:
+    if any(unicodedata.east_asian_width(character) == "W" for character in name):
+        return True
+    letters = "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+    letters = letters.strip('"“”‘’()«»¿¡.,;!?').replace("’", "'")
+    if not (letters.islower() or letters.isupper() or letters.capitalize() == letters):
+        return False  # SAMPA, such as tS
+    letters = letters.lower().rstrip("012345")
+    if letters in _NOISES or letters in _PALATALS or is_silence(letters):
+        return False
+    is_cyrillic = bool(re.fullmatch(r"[\u0400-\u04ff]{3,}", letters))
+    return is_cyrillic or letters in _SHORT_WORDS or bool(_SYLLABLE.fullmatch(letters))
+
+
+def are_words(names: Sequence[str], *, is_running: bool) -> bool:
+    """Whether labels are words. Those in a column need more to show it: syllables may be a corpus's units."""
+    words = [name for name in names if is_word(name)]
+    if is_running:
+        return 3 * len(words) >= len(names) > 0
+    return 2 * sum(len(word) > 2 and not word[-1].isdigit() for word in words) >= len(names) > 0
