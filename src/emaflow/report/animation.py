@@ -11,7 +11,8 @@ from emaflow.core.files import atomic
 from emaflow.core.outputs import MAKER
 from emaflow.report.outlines import Points, as_points
 from emaflow.report.palette import GREY, INK
-from emaflow.report.scene import LABEL_MM, Layer, Scene, Span
+from emaflow.report.scene import LABEL_MM, Layer, Scene
+from emaflow.report.words import Span
 
 FRAME_MS = 40
 OVERSAMPLING = 2  # Pillow does not smooth edges, so frames are drawn large and reduced

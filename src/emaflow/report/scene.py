@@ -16,6 +16,7 @@ from emaflow.report.head import Head
 from emaflow.report.lanes import Lane, build_lanes, tame_range
 from emaflow.report.outlines import Points, as_points
 from emaflow.report.palette import colours_of
+from emaflow.report.words import Span, words_of
 
 AMPLE_RATE_HZ = 200
 MOST_FRAMES = 125_000
@@ -24,8 +25,6 @@ SAME_PLACEMENT_MM = 20.0
 WILD_MM = 45.0
 LABEL_MM = 4.4  # the tallest that a label's letters may be
 LENGTHS_AGREE_S = 0.25
-
-Span = tuple[str, float, float]  # a label, its start and its end
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +89,7 @@ def build_scene(
     *,
     anatomy: Anatomy | None = None,
     words: Sequence[Span] = (),
+    text: str = "",
 ) -> Scene:
     """Without `anatomy`, the head is fitted to the first track and `palate`."""
     layers: list[Layer] = []
@@ -110,6 +110,7 @@ def build_scene(
     if alignment is not None and alignment.boundaries is not None:
         edges = alignment.boundaries.tolist()
         phones = list(zip(alignment.phones, edges, edges[1:], strict=False))
+        words = words or words_of(alignment, text)
     labels = _place_labels(layers)
     return Scene(
         layers,
@@ -168,7 +169,8 @@ def _place_labels(layers: Sequence[Layer]) -> dict[str, complex]:
         boxes |= {name: _box([*boxes.get(name, []), *corners]) for name, corners in layer.reach.items()}
     sensors = layers[0].anatomy.sensors
     taken, labels = list(boxes.values()), {}
-    for name, box in boxes.items():
+    for name in dict.fromkeys(name for name in (*sensors.tongue, *boxes) if name in boxes):
+        box = boxes[name]
         half = complex(0.33 * LABEL_MM * len(name) + 1.5, LABEL_MM / 2 + 1.5)
         place, step = complex(box.mean()), 1 - 0.3j if name in (sensors.upper_lip, sensors.lower_lip) else -1j
         while any(_overlap(place + np.array([-half, half]), other) for other in taken):

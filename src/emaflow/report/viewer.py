@@ -22,7 +22,8 @@ from emaflow.formats.audio import SPEECH_RATE_HZ
 from emaflow.report.lanes import GROUPS
 from emaflow.report.markup import render
 from emaflow.report.outlines import Points
-from emaflow.report.scene import LABEL_MM, Layer, Scene, Span, build_scene
+from emaflow.report.scene import LABEL_MM, Layer, Scene, build_scene
+from emaflow.report.words import Span
 
 LONGEST_S = {".html": 1200, ".htm": 1200, ".gif": 30}
 STEPS = {"mm": 0.01, "mm/s": 0.2}
@@ -38,6 +39,7 @@ def write_viewer(
     samples: Floats | None = None,
     alignment: Transcript | None = None,
     words: Sequence[Span] = (),
+    text: str = "",
     palate: Floats | None = None,
     anatomy: Anatomy | None = None,
     title: str = "",
@@ -48,6 +50,7 @@ def write_viewer(
         tracks: By the names to show. Channels CHANNEL_low and CHANNEL_high are drawn as CHANNEL's interval.
         samples: The sound at 16 kHz. A GIF is silent.
         words: Each word, with its start and end in seconds.
+        text: Instead of `words`, what was said, for an alignment with linguistic contexts.
         palate: (points, 2), x and y in the first track's frame.
         anatomy: The speaker's, palate included. Without it, the first track gives one.
     """
@@ -60,7 +63,7 @@ def write_viewer(
     for name, track in tracks.items():
         if not np.isfinite(track.positions).any():
             raise InputError(f"{name}: there is no position to show. Check that its sensors were recorded.")
-    scene = build_scene(tracks, samples, alignment, anatomy=anatomy, palate=palate, words=words)
+    scene = build_scene(tracks, samples, alignment, anatomy=anatomy, palate=palate, words=words, text=text)
     if (length_s := scene.end_s - scene.start_s) > LONGEST_S[suffix]:
         raise InputError(
             f"{path}: the recording lasts {length_s:.1f} s, and a {suffix} file holds {LONGEST_S[suffix]} s "

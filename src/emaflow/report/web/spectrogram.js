@@ -5,7 +5,7 @@ const FFT_SIZE = 256;
 const SHOWN_BINS = 112;
 const TOP_HZ = (SHOWN_BINS * AUDIO_RATE_HZ) / FFT_SIZE;
 const RANGE_DB = 52;
-const HANN = Float32Array.from({ length: 128 }, (_, index) => Math.sin((Math.PI * (index + 0.5)) / 128) ** 2);
+const HANN = Float32Array.from({ length: 96 }, (_, index) => Math.sin((Math.PI * (index + 0.5)) / 96) ** 2);
 const [COSINES, SINES] = [Math.cos, Math.sin].map((wave) =>
   Float32Array.from({ length: FFT_SIZE / 2 }, (_, index) => wave((-2 * Math.PI * index) / FFT_SIZE)),
 );

@@ -63,15 +63,15 @@ class Timeline {
     this.width = this.root.clientWidth - GUTTER;
     if (this.width <= 0) return;
     const readable = this.width / READABLE_PX_PER_S;
-    this.span ??= this.length <= readable ? this.length : 0.7 * readable;
+    this.span ??= this.length <= readable ? this.length : 0.55 * readable;
     this.svg.replaceChildren();
     this.rows = [];
     this.height = 0;
     const boundaries = add(this.svg, "path", { class: "boundaries" });
     if (this.samples) this.drawSound();
     if (this.scene.words.length) this.drawLabels("words", this.scene.words);
-    const top = this.height;
     if (this.scene.phones.length) this.drawLabels("phones", this.scene.phones);
+    const top = this.height;
     for (const lane of this.scene.lanes) if (!this.group || lane.group === this.group) this.drawLane(lane);
     const edges = this.inSight(this.scene.phones).filter(({ left }) => left > 0);
     boundaries.setAttribute("d", edges.map(({ left }) => `M${GUTTER + left} ${top}V${this.height}`).join(""));
@@ -120,8 +120,8 @@ class Timeline {
     const y = HEIGHTS.labels / 2 + 1;
     add(row, "text", { class: "tick", x: -3, y }, name.slice(0, -1));
     for (const { label, left, right } of this.inSight(spans)) {
-      if (name === "words") add(plot, "rect", { x: left + 0.5, y: 3, width: right - left - 1, height: HEIGHTS.labels - 5, rx: 3 });
-      const size = Math.min(13, (right - left) / (0.55 * label.length));
+      add(plot, "rect", { x: left + 0.75, y: 3, width: right - left - 1.5, height: HEIGHTS.labels - 5, rx: 3 });
+      const size = Math.min(13, (right - left) / (0.62 * label.length));
       if (size >= 8) add(plot, "text", { x: (left + right) / 2, y, "font-size": size }, label);
     }
   }
