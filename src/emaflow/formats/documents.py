@@ -67,8 +67,18 @@ class _Loader(yaml.SafeLoader):
         return size
 
 
-for _name, _pattern in _NUMBERS.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(_pattern), list("-+.0123456789"))
+class _Dumper(yaml.SafeDumper):
+    """It quotes any text that `_Loader` would take for a number."""
+
+
+for _kind in (_Loader, _Dumper):
+    for _name, _pattern in _NUMBERS.items():
+        _kind.add_implicit_resolver(_TAG + _name, re.compile(_pattern), list("-+.0123456789"))
+
+
+def as_yaml(document: Document) -> str:
+    """The text that `read_document` reads as this document, with its keys in their order."""
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def read_document(path: Path) -> Document:
