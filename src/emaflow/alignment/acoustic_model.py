@@ -10,8 +10,7 @@ from emaflow.core.arrays import Bools, Floats, Singles
 SILENCE, ANY_SPEECH, FIRST_PHONE = 0, 1, 2  # units
 
 # Log energy and 8 cepstra: higher ones say more of a high voice's pitch than of its phones.
-_COLUMNS = [12, *range(8)]
-FEATURES = 2 * len(_COLUMNS) + 1
+MFCC_COLUMNS = (12, *range(8))
 
 _PRIOR_FRAMES = 80.0
 _NOISE_NATS = 4.0
@@ -22,24 +21,23 @@ class AcousticModel:
     """Log-likelihoods, but for a term that all units share, are linear in the features.
 
     Attributes:
-        weights: (units, PARTS, FEATURES); the last is the constant.
+        weights: (units, PARTS, features); the last is the constant.
     """
 
     weights: Floats
 
     def scores(self, features: Floats, acoustic_scale: float) -> Floats:
         """(units, PARTS, frames), scaled by `acoustic_scale`, as neighbouring frames say much the same."""
-        scores = (acoustic_scale * self.weights.reshape(-1, FEATURES) @ features.T).reshape(
-            -1, PARTS, len(features)
-        )
+        weights = self.weights.reshape(-1, features.shape[1])
+        scores = (acoustic_scale * weights @ features.T).reshape(-1, PARTS, len(features))
         # A breath or a click in a pause must not draw a phone to it.
         scores[SILENCE] = np.maximum(scores[SILENCE], scores[ANY_SPEECH] - acoustic_scale * _NOISE_NATS)
         return scores
 
 
-def frame_features(mfcc: Singles) -> Floats:
-    """For each 10 ms between two frames: `_COLUMNS`, their slopes and a one."""
-    padded = np.pad(mfcc.astype(np.float64), ((1, 1), (0, 0)), "edge")[:, _COLUMNS]
+def frame_features(frames: Singles, columns: tuple[int, ...]) -> Floats:
+    """For each 10 ms between two frames: the columns, their slopes and a one. The first is log energy."""
+    padded = np.pad(frames[:, columns].astype(np.float64), ((1, 1), (0, 0)), "edge")
     before, left, right, after = padded[:-3], padded[1:-2], padded[2:-1], padded[3:]
     return np.column_stack([(left + right) / 2, (after + right - left - before) / 4, np.ones(len(left))])
 
@@ -61,8 +59,8 @@ def fit_acoustic_model(sums: Floats, scatter: Floats) -> AcousticModel:
     """Each part's mean is drawn towards its phone's, and that towards the mean of all speech.
 
     Args:
-        sums: (units, PARTS, FEATURES), of the frames' features, by occupancy.
-        scatter: (FEATURES, FEATURES), the sum of their outer products.
+        sums: (units, PARTS, features), of the frames' features, by occupancy.
+        scatter: (features, features), the sum of their outer products.
     """
 
     def mean(total: Floats, prior: Floats) -> Floats:
@@ -73,7 +71,7 @@ def fit_acoustic_model(sums: Floats, scatter: Floats) -> AcousticModel:
     means = mean(sums, mean(sums.sum(axis=1, keepdims=True), speech))
     means[SILENCE], means[ANY_SPEECH] = mean(sums[SILENCE].sum(axis=0), overall), speech
 
-    flat, totals = means.reshape(-1, len(overall)), sums.reshape(-1, FEATURES)
+    flat, totals = means.reshape(-1, len(overall)), sums.reshape(-1, len(scatter))
     cross = flat.T @ totals[:, :-1]
     within = scatter[:-1, :-1] - cross - cross.T + (flat.T * totals[:, -1]) @ flat
     covariance = (within + np.eye(len(overall))) / (scatter[-1, -1] + 1)

@@ -5,6 +5,7 @@ does. So the phones are set against the same phones in other orders, on the same
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from emaflow.alignment.chain import PARTS, log_likelihood
 from emaflow.alignment.duration_prior import DurationPrior
 from emaflow.core.arrays import Bools, Floats, Ints
 
-_STRETCH_PHONES = 30
-_FEWEST_PHONES, _FEWEST_KINDS = 8, 5  # fewer have too few orders
+_SENTENCE_PHONES = 20
+_FEWEST_PHONES, _FEWEST_KINDS = 12, 5  # fewer have too few orders
+_SLOWEST_S = 0.3  # a phone, on average
 _SHUFFLES = 8
 _ACOUSTIC_SCALE = 0.2
 _PAUSE_NATS, _EDGE_NATS = 3.0, 0.01
@@ -23,30 +25,50 @@ _FLOOR_NATS = -1.5  # so that a phone said in an unusual way costs little
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Part of a recording, with the `agreement` of its phones."""
-
+class _Stretch:
     start_s: float
     end_s: float
     phones: int
     agreement: float
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the phones as a whole belong, and the (start_s, end_s) of any part where they do not."""
+
+    belongs: bool
+    foreign: tuple[tuple[float, float], ...] = ()
+
+
 def agreement(aligner: ForcedAligner, example: AlignerInput) -> float | None:
-    """Near 0 for the phones of another sentence, and 0.4 to 1 for the right ones; None if too few."""
-    return overall(stretches(aligner, example))
+    """Near 0 for the phones of another sentence, and 0.4 or more for the right ones; None if too few."""
+    return _mean(stretches) if (stretches := _stretches(aligner, example)) else None
 
 
-def overall(parts: list[Stretch]) -> float | None:
-    weights = [part.phones for part in parts]
-    return float(np.average([part.agreement for part in parts], weights=weights)) if parts else None
+def judge(aligner: ForcedAligner, example: AlignerInput) -> Verdict:
+    """Phones that are too few to judge belong, unless they are far too few for the speech."""
+    phones = int(example.transcript.is_speech.sum())
+    if not (stretches := _stretches(aligner, example)):
+        speech_s = loud(frame_features(example.mfcc, aligner.columns)).sum() * FRAME_S
+        return Verdict(bool(speech_s < _SLOWEST_S * (phones + 2)))
+    least = aligner.least_agreement * min(phones / _SENTENCE_PHONES, 1)
+    # One stretch among many would often fail by chance, so two in a row must.
+    failed = [max(a.agreement, b.agreement) < least for a, b in pairwise(stretches)]
+    runs = np.flatnonzero(np.diff(np.array([False, *failed, False]))).reshape(-1, 2)
+    foreign = tuple((stretches[first].start_s, stretches[last].end_s) for first, last in runs)
+    return Verdict(_mean(stretches) >= least, foreign)
 
 
-def stretches(aligner: ForcedAligner, example: AlignerInput) -> list[Stretch]:
+def _mean(stretches: list[_Stretch]) -> float:
+    weights = [stretch.phones for stretch in stretches]
+    return float(np.average([stretch.agreement for stretch in stretches], weights=weights))
+
+
+def _stretches(aligner: ForcedAligner, example: AlignerInput) -> list[_Stretch]:
     """The agreement of each sentence's worth of phones that can be judged. Their own times are ignored."""
-    features, units = frame_features(example.mfcc), aligner.units(example.transcript)
+    features, units = frame_features(example.mfcc, aligner.columns), aligner.units(example.transcript)
     speech = np.flatnonzero(units != SILENCE)
-    groups = np.array_split(speech, max(len(speech) // _STRETCH_PHONES, 1))
+    groups = np.array_split(speech, max(len(speech) // (_SENTENCE_PHONES + 5), 1))
     cuts = [0, len(features)]
     if len(groups) > 1 and (timing := aligner.align(AlignerInput(example.mfcc, example.transcript))):
         cuts[1:1] = [round(timing.boundaries[group[0]] / FRAME_S) for group in groups[1:]]
@@ -60,17 +82,17 @@ def stretches(aligner: ForcedAligner, example: AlignerInput) -> list[Stretch]:
             if (heard := sounding[start:end]).sum() > len(group):
                 scores = _scores(aligner.acoustic_model, features[start:end], heard)
                 value = _gain(aligner.duration_prior, units[group], scores, heard.sum())
-            found.append(Stretch(start * FRAME_S, end * FRAME_S, len(group), value))
+            found.append(_Stretch(start * FRAME_S, end * FRAME_S, len(group), value))
     return found
 
 
 def _scores(model: AcousticModel, features: Floats, sounding: Bools) -> Floats:
-    """(units, PARTS, frames): log odds against all phones, with the recording's colour and contrast undone."""
+    """(units, PARTS, frames): log odds against all phones, whatever the recording's colour and contrast."""
     scores = model.weights[..., :-1] @ (features - features[sounding].mean(axis=0))[:, :-1].T
     scores -= scores[FIRST_PHONE:].mean(axis=(0, 1))
     scores *= 2 / (scores[..., sounding].std() + 1e-9)
     scores -= scores[..., sounding].var(axis=2, keepdims=True) / 8
-    scores -= np.logaddexp.reduce(np.vstack(list(scores[FIRST_PHONE:]))) - np.log(scores[FIRST_PHONE:, :, 0].size)
+    scores -= np.log(np.exp(scores[FIRST_PHONE:].clip(-50, 50)).mean(axis=(0, 1)))
     scores = np.logaddexp(scores, _FLOOR_NATS)
     scores[SILENCE] = np.where(sounding, -1.3, 1.3)
     return scores

@@ -12,12 +12,12 @@ import numpy as np
 
 from emaflow.alignment.acoustic_model import (
     ANY_SPEECH,
-    FEATURES,
     FIRST_PHONE,
+    MFCC_COLUMNS,
     SILENCE,
     AcousticModel,
-    frame_features,
     fit_acoustic_model,
+    frame_features,
     loud,
 )
 from emaflow.alignment.chain import PARTS
@@ -42,7 +42,7 @@ class AlignerInput:
     """A recording and its phones.
 
     Attributes:
-        mfcc: (frames, 13), from `acoustic_features`.
+        mfcc: (frames, 13), from `acoustic_features`; or the frames that another aligner was trained on.
         pause_slots: Indices of the phones before which an unmarked pause may be found.
     """
 
@@ -67,11 +67,18 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class ForcedAligner:
-    """A speaker's monophones. `phones` are the units from `FIRST_PHONE` on; any other is just speech."""
+    """A speaker's monophones. `phones` are the units from `FIRST_PHONE` on; any other is just speech.
+
+    Attributes:
+        columns: Those of a frame that the acoustic model takes.
+        least_agreement: Phones with a lower `agreement` belong to another recording.
+    """
 
     phones: tuple[str, ...]
     acoustic_model: AcousticModel
     duration_prior: DurationPrior
+    columns: tuple[int, ...] = MFCC_COLUMNS
+    least_agreement: float = 0.2
 
     def units(self, transcript: Transcript) -> Ints:
         return _units(self.phones, transcript)
@@ -80,7 +87,7 @@ class ForcedAligner:
         """Time the phones, ignoring any times that they have. None if the audio is too short for them."""
         if not _long_enough(example):
             return None
-        features = frame_features(example.mfcc)
+        features = frame_features(example.mfcc, self.columns)
         units, pause_nats, first = _first_pass(self, example, features, _ACOUSTIC_SCALE)
         # Settle the pauses and the pace, and align again.
         kept = first.skips < 0.5
@@ -95,17 +102,19 @@ class ForcedAligner:
         )
 
 
-def train_aligner(examples: Sequence[AlignerInput], threads: int = 1) -> ForcedAligner:
+def train_aligner(
+    examples: Sequence[AlignerInput], threads: int = 1, columns: tuple[int, ...] = MFCC_COLUMNS
+) -> ForcedAligner:
     """Learn from the times of timed examples, and from the others by EM. Those that cannot fit are unused."""
     examples = [example for example in examples if _long_enough(example)]
     phones = tuple(sorted({phone for example in examples for phone in example.transcript.phones} - SILENCES))
-    aligner = _reestimate(phones, None, examples, 0.0, threads)
+    aligner = _reestimate(phones, columns, None, examples, 0.0, threads)
     if any(example.transcript.boundaries is None for example in examples):
         stride = max(sum(len(example.mfcc) for example in examples) // _WARM_UP_FRAMES, 1)
         for acoustic_scale in _WARM_UP:
-            aligner = _reestimate(phones, aligner, examples[::stride], acoustic_scale, threads)
+            aligner = _reestimate(phones, columns, aligner, examples[::stride], acoustic_scale, threads)
         for _ in range(_FULL_PASSES):
-            aligner = _reestimate(phones, aligner, examples, _ACOUSTIC_SCALE, threads)
+            aligner = _reestimate(phones, columns, aligner, examples, _ACOUSTIC_SCALE, threads)
     return aligner
 
 
@@ -146,19 +155,25 @@ def _timing(durations: Floats, pause_nats: Floats, frames: int) -> Timing:
 
 def _reestimate(
     phones: tuple[str, ...],
+    columns: tuple[int, ...],
     aligner: ForcedAligner | None,
     examples: Sequence[AlignerInput],
     acoustic_scale: float,
     threads: int,
 ) -> ForcedAligner:
     """One pass. With no aligner yet, untimed examples teach only speech from silence."""
-    sums, scatter = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES)), np.zeros((FEATURES, FEATURES))
+    width = 2 * len(columns) + 1
+    sums, scatter = np.zeros((FIRST_PHONE + len(phones), PARTS, width)), np.zeros((width, width))
     utterances = []
-    for each in ordered_map(partial(_accumulate, phones, aligner, acoustic_scale), examples, threads):
+    for each in ordered_map(
+        partial(_accumulate, phones, columns, aligner, acoustic_scale), examples, threads
+    ):
         sums += each.sums
         scatter += each.scatter
         utterances.append((each.units, each.durations))
-    return ForcedAligner(phones, fit_acoustic_model(sums, scatter), fit_duration_prior(utterances, len(sums)))
+    return ForcedAligner(
+        phones, fit_acoustic_model(sums, scatter), fit_duration_prior(utterances, len(sums)), columns
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,16 +187,20 @@ class _Statistics:
 
 
 def _accumulate(
-    phones: tuple[str, ...], aligner: ForcedAligner | None, acoustic_scale: float, example: AlignerInput
+    phones: tuple[str, ...],
+    columns: tuple[int, ...],
+    aligner: ForcedAligner | None,
+    acoustic_scale: float,
+    example: AlignerInput,
 ) -> _Statistics:
-    features, times = frame_features(example.mfcc), example.transcript.boundaries
+    features, times = frame_features(example.mfcc, columns), example.transcript.boundaries
     if times is None and aligner is not None:
         units, _, expected = _first_pass(aligner, example, features, acoustic_scale)
         kept = expected.skips < 0.5
         return _Statistics(expected.sums, features.T @ features, units[kept], expected.durations[kept])
 
     units = _units(phones, example.transcript)
-    sums = np.zeros((FIRST_PHONE + len(phones), PARTS, FEATURES))
+    sums = np.zeros((FIRST_PHONE + len(phones), PARTS, features.shape[1]))
     if times is None:
         np.add.at(sums[:, 0], np.where(loud(features), ANY_SPEECH, SILENCE), features)
         return _Statistics(sums, features.T @ features, units[:0], np.zeros(0))

@@ -19,7 +19,7 @@ class Expectation:
     Attributes:
         durations: (segments,), in frames.
         skips: (segments,), the probability of being left out.
-        sums: (units, PARTS, FEATURES), of the frames that each part takes.
+        sums: (units, PARTS, features), of the frames that each part takes.
     """
 
     durations: Floats
