@@ -18,7 +18,8 @@ _CEPSTRA, _COMPONENTS = 14, 64
 _MOST_FRAMES = 150_000  # more teach it no more
 _CONTEXT = 3  # frames to either side
 _JUDGED = 20  # recordings, to find the usual agreement
-_SHARE, _HIGHEST_BAR = 0.5, 0.65  # the least agreement is this share of the usual, up to what others reach
+# The least agreement is half the usual, but no more than other sentences reach with cepstra or an encoder.
+_HIGHEST_BARS = (0.4, 0.65)
 
 Analysis = Mapping[str, Array]
 
@@ -59,7 +60,7 @@ def train_robust_aligner(examples: Iterable[tuple[Analysis, Transcript]]) -> Rob
     columns = tuple(range(inputs[0].mfcc.shape[1]))
     aligner = train_aligner(inputs, columns=columns)
     if (usual := _usual_agreement(inputs, columns)) is not None:
-        aligner = replace(aligner, least_agreement=min(_SHARE * usual, _HIGHEST_BAR))
+        aligner = replace(aligner, least_agreement=min(usual / 2, _HIGHEST_BARS[directions is not None]))
     return RobustAligner(aligner, directions)
 
 
