@@ -12,6 +12,7 @@ from emaflow.evaluate.tables import write_tables
 from emaflow.report import paper_tables
 from emaflow.report.lineup import line_up
 from emaflow.report.page import write_report
+from emaflow.report.run import RunFacts
 from emaflow.report.table import Strong, Table
 from tests.evaluate.made_up import (
     PHONES,
@@ -26,12 +27,14 @@ from tests.evaluate.made_up import (
 HOSTILE = "</script><b id=x>=1+1 a_b% $^$"
 
 
-def report(out, corpus, results, findings=()):
+def report(out, corpus, results, findings=(), skipped=None):
     run = [score(corpus, result) for result in results]
     folds = {result.condition.name: [result] for result in results}
     write_tables(out, run)
-    provenance = {"version": "1.2.3", "config": f"run:\n- {HOSTILE}\n"}
-    write_report(out, corpus, run, folds.__getitem__, reference_of(corpus), findings, provenance)
+    facts = RunFacts(
+        "1.2.3", "builtin", f"run:\n- {HOSTILE}\n", "emaflow run --config config.yaml", skipped or {}
+    )
+    write_report(out, corpus, run, folds.__getitem__, reference_of(corpus), findings, facts)
     return out / "report.html"
 
 

@@ -61,12 +61,14 @@ def group_rows(scores: Scores) -> Iterator[Row]:
 def fold_rows(scores: Scores) -> Iterator[Row]:
     split = scores.condition.split
     for index, fold in enumerate(scores.folds if len(scores.folds) > 1 else ()):
+        chosen = np.array(scores.tested_in) == index
         yield {
             "fold": index + 1,
             "group": split.by if fold.held_out else None,
             "held_out": fold.held_out,
             "train_utterances": fold.training_utterances,
-            **_part(scores, np.array(scores.tested_in) == index),
+            **_part(scores, chosen),
+            "ids": ", ".join(compress(scores.utterances, chosen)),
         }
 
 
@@ -100,6 +102,7 @@ def robustness_rows(scores: Scores) -> Iterator[Row]:
             **_movement(found.sums),
             "interval_width_mm": float(channel_mean(found.sums.total.interval_width)),
             "rmse_over_clean": float(ratio(np.array(mean_rmse(found.sums)), clean)),
+            "mean_baseline_rmse_mm": mean_rmse(found.baseline),
             "test_utterances": found.utterances,
             "warned": found.warned,
             "incomplete": found.refused,

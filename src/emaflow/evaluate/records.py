@@ -54,6 +54,7 @@ class DegradedScores:
     kind: str
     utterances: int
     sums: Pooled
+    baseline: Pooled
     refused: int
     warned: int
 
@@ -76,7 +77,11 @@ class DurationError:
 
 @dataclass(frozen=True, eq=False)
 class ModelFacts:
-    """What training reported. Numbers are means over folds; classes and dendrograms are the first fold's."""
+    """What training reported. Numbers are means over folds; classes and dendrograms are the first fold's.
+
+    Attributes:
+        partial: Recordings with a fault, on whose other channels it trained.
+    """
 
     training_utterances: float
     training_minutes: float
@@ -84,6 +89,7 @@ class ModelFacts:
     models: float
     at_minimum: float
     unaligned: tuple[str, ...]
+    partial: tuple[str, ...]
     substitutes: dict[str, str]
     context_classes: tuple[tuple[str, ...], ...]
     dendrograms: tuple[Dendrogram, ...]

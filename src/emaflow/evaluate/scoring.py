@@ -68,7 +68,7 @@ def score_condition(
         without_oracle=tuple(sorted(name for result in folds for name in result.without_oracle)),
         speech=_stack(map(_speech_sums, utterances), width),
         whole=_stack(map(_whole_sums, utterances), width),
-        baseline=_stack((_speech_sums(found, found.training_mean) for found in utterances), width),
+        baseline=_stack(map(_baseline_sums, utterances), width),
         worst=np.reshape([*map(_worst, utterances)], (-1, width)),
         with_faulty=_pool(measured, _sums_with_faults, width),
         measures=_measures(utterances, placements),
@@ -102,6 +102,10 @@ def _speech_sums(found: Utterance, positions: Floats | None = None) -> Floats:
         return sum_frames(measured[speech], np.broadcast_to(positions, measured.shape)[speech])
     half_width = None if found.half_width is None else found.half_width[speech]
     return sum_frames(measured[speech], found.predicted.positions[speech], half_width)
+
+
+def _baseline_sums(found: Utterance) -> Floats:
+    return _speech_sums(found, found.training_mean)
 
 
 def _sums_with_faults(found: Utterance) -> Floats:
@@ -152,6 +156,7 @@ def _degraded(utterances: Sequence[Utterance], width: int) -> Iterator[DegradedS
             kind,
             len(heard),
             _pool(heard, _speech_sums, width),
+            _pool(tried, _baseline_sums, width),
             refused=sum(bool(found.lack) for found in heard),
             warned=sum(bool(found.prediction.doubts) for found in heard),
         )
@@ -176,6 +181,7 @@ def _untrained_phones(corpus: Corpus, folds: Sequence[FoldResult]) -> tuple[str,
 
 def _model_facts(corpus: Corpus, folds: Sequence[FoldResult]) -> ModelFacts:
     seconds = [sum(corpus.recordings[name].duration_s for name in result.fold.train) for result in folds]
+    is_network = folds[0].condition.method == "network"
     return ModelFacts(
         training_utterances=fmean(len(result.fold.train) for result in folds),
         training_minutes=fmean(seconds) / 60,
@@ -183,6 +189,7 @@ def _model_facts(corpus: Corpus, folds: Sequence[FoldResult]) -> ModelFacts:
         models=fmean(result.models for result in folds),
         at_minimum=fmean(result.at_minimum for result in folds),
         unaligned=tuple(sorted({name for result in folds for name in result.unaligned_training})),
+        partial=tuple(sorted({name for result in folds for name in result.fold.partial if is_network})),
         substitutes={phone: other for result in folds for phone, other in result.substitutes.items()},
         context_classes=folds[0].context_classes,
         dendrograms=folds[0].dendrograms,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtr
 
 from emaflow.core.arrays import Floats
 from emaflow.evaluate.records import Scores
@@ -62,6 +61,8 @@ def interval_note(scores: Scores) -> str:
 
 def paired_t_test(first: Sums, second: Sums) -> tuple[float, float]:
     """Return t and the two-sided p for the RMSEs of paired units; NaN with fewer than two."""
+    from scipy.special import stdtr  # slow to import, and a run of one condition compares nothing
+
     differences = channel_mean(first.rmse) - channel_mean(second.rmse)
     if len(differences) < 2:
         return np.nan, np.nan

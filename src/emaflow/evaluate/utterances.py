@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
@@ -86,7 +85,7 @@ class Utterance:
         lacking = ~self._given & self.speech[:, None] & np.isfinite(self.measured.positions)
         absent = np.isnan(self._positions).all(axis=0)
         parts = []
-        if names := list(compress(channels, absent & lacking.any(axis=0))):
+        if names := np.array(channels)[absent & lacking.any(axis=0)].tolist():
             parts.append(f"no {', '.join(names)}")
         if len(times := self.measured.times[lacking[:, ~absent].any(axis=1)]):
             if times[0] > track.times[-1]:

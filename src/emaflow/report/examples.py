@@ -4,23 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from emaflow.core.arrays import Floats
+from emaflow.core.prediction import Prediction
+from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import utterance_rows
 from emaflow.evaluate.rows import Row
-from emaflow.report.lineup import Lineup, Tested, labelled
-from emaflow.report.palette import INK
+from emaflow.formats.audio import SPEECH_RATE_HZ
+from emaflow.report.lineup import Lineup, Utterances, labelled
+from emaflow.report.palette import INK, MEASURED
 from emaflow.report.scene import build_scene
 from emaflow.report.table import cell
 from emaflow.report.viewer import scene_data
 
-MEASURED = "measured EMA"
+LONGEST_S = 12  # keeps the page small enough to send
 
 
 @dataclass(frozen=True)
 class Example:
     kind: str
-    id: str
+    title: str
     text: str
     rmse_mm: str
     scene: dict[str, Any]
@@ -33,21 +35,35 @@ def choose_utterances(lineup: Lineup) -> dict[str, Row]:
 
 
 def make_examples(
-    lineup: Lineup, trials: Tested, reference: Mapping[str, Transcript], palate: Floats | None
+    lineup: Lineup, utterances: Utterances, reference: Mapping[str, Transcript]
 ) -> list[Example]:
     examples = []
     for kind, row in choose_utterances(lineup).items():
         name = row["id"]
-        best = trials[lineup.best][name]
+        best = utterances[lineup.best][name]
         tracks = {MEASURED: best.measured} | {
-            labelled(scores): trials[scores][name].predicted for scores in trials
+            labelled(scores): own[name].predicted for scores, own in utterances.items()
         }
-        alignment = reference.get(name) or best.prediction.alignment
+        if best.half_width is not None:
+            tracks[labelled(lineup.best)] = Prediction(
+                best.predicted, half_width=best.half_width
+            ).with_intervals()
         scene = build_scene(
-            tracks, best.recording.samples(), alignment, palate, (INK, *lineup.featured.values())
+            {label: _start_of(track) for label, track in tracks.items()},
+            best.recording.samples()[: LONGEST_S * SPEECH_RATE_HZ],
+            reference.get(name) or best.prediction.alignment,
+            anatomy=best.anatomy,
+            text=best.recording.text or "",
+            colours={MEASURED: INK} | {labelled(scores): lineup.colour(scores) for scores in utterances},
         )
         data = scene_data(scene)
         for layer in data["layers"][1:]:
             layer["visible"] = layer["name"] == labelled(lineup.best)
-        examples.append(Example(kind, name, best.recording.text or "", cell(row, "rmse_mm"), data))
+        title = name + f" (the first {LONGEST_S} s)" * (best.recording.duration_s > LONGEST_S)
+        examples.append(Example(kind, title, best.recording.text or "", cell(row, "rmse_mm"), data))
     return examples
+
+
+def _start_of(track: Track) -> Track:
+    kept = track.times <= max(LONGEST_S, track.times[0] + 1)
+    return Track(track.times[kept], track.channels, track.positions[kept])

@@ -1,17 +1,19 @@
 """Which conditions are ranked against each other, and which the detailed figures show."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import learning_curves, mean_rmse
 from emaflow.evaluate.utterances import Utterance
-from emaflow.report.palette import INPUTS, ORANGE, SKY
+from emaflow.report.descriptions import INPUT_NAMES
+from emaflow.report.palette import colours_of
 
-Tested = Mapping[Scores, Mapping[str, Utterance]]  # of each featured condition, by id
+Utterances = Mapping[Scores, Mapping[str, Utterance]]  # of each featured condition, by id
 
-INPUT_NAMES = {"text": "text", "audio": "audio", "both": "text and audio"}
+SHARED_BY_ALL = "own mean and scale"  # no system can answer in an unseen speaker's mm without them
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,45 +37,30 @@ class Lineup:
     @property
     def best_by_input(self) -> list[Scores]:
         best = {scores.condition.input: scores for scores in reversed(self.ranked)}
-        return [best[kind] for kind in INPUTS if kind in best]
+        return [best[kind] for kind in INPUT_NAMES if kind in best]
 
     @property
-    def featured(self) -> dict[Scores, str]:
-        """With its colour, the best condition for each input; with one input only, the worst too."""
-        colours = {scores: INPUTS[scores.condition.input] for scores in self.best_by_input}
-        contrast = ORANGE if self.best.condition.input == "both" else SKY
-        return {self.ranked[-1]: contrast} | colours if len(colours) == 1 else colours
+    def featured(self) -> list[Scores]:
+        """The best condition for each input; with one input only, the worst too."""
+        best = self.best_by_input
+        return best if len(best) > 1 else list(dict.fromkeys([self.ranked[-1], *best]))
 
-    @property
-    def groups(self) -> list[list[Scores]]:
-        """Conditions that face the same task, as the papers' bar charts set them side by side."""
-        groups: dict[object, list[Scores]] = defaultdict(list)
-        for scores in self.shown:
-            condition = scores.condition
-            task = (
-                condition.input,
-                condition.caveats,
-                *(
-                    (condition.features, condition.inheritance)
-                    if condition.method == "hmm"
-                    else ("lsf", True)
-                ),
-            )
-            groups[task, scores.utterances].append(scores)
-        return [group for group in groups.values() if 1 < len(group) < len(self.shown)]
+    def colour(self, scores: Scores) -> str:
+        return self._colours[scores.name]
 
     def label(self, scores: Scores) -> str:
         apart = scores.utterances != self.best.utterances and scores.condition.split.kind != "closed"
-        return labelled(scores) + " (other test set)" * apart
+        return labelled(scores, *["other test set"] * apart)
+
+    @cached_property
+    def _colours(self) -> dict[str, str]:
+        """Those that share the most figures choose first."""
+        return colours_of(dict.fromkeys(scores.name for scores in self.featured + self.shown))
 
 
-def rmse_of(scores: Scores) -> float:
-    return mean_rmse(scores.pooled)
-
-
-def labelled(scores: Scores) -> str:
-    """A condition's name, with the ways in which the test set reaches it."""
-    caveats = ", ".join(scores.caveats)
+def labelled(scores: Scores, *remarks: str) -> str:
+    """A condition's name, with its caveats."""
+    caveats = ", ".join([*scores.caveats, *remarks])
     return f"{scores.name} ({caveats})" if caveats else scores.name
 
 
@@ -83,9 +70,10 @@ def line_up(run: Sequence[Scores]) -> Lineup | None:
     shown = [scores for scores in run if scores.utterances and scores not in partial]
     if not shown:
         return None
-    fewest = min((scores.caveats for scores in shown), key=len)
-    peers = [scores for scores in shown if scores.caveats == fewest]
+    caveats = {scores: set(scores.caveats) - {SHARED_BY_ALL} for scores in shown}
+    fewest = min(caveats.values(), key=len)
+    peers = [scores for scores in shown if caveats[scores] == fewest]
     ((test_set, _),) = Counter(scores.utterances for scores in peers).most_common(1)
-    by_error = sorted(shown, key=rmse_of)
+    by_error = sorted(shown, key=lambda scores: mean_rmse(scores.pooled))
     ranked = [scores for scores in by_error if scores in peers and scores.utterances == test_set]
     return Lineup(shown, ranked, [scores for scores in by_error if scores not in ranked])

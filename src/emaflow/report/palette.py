@@ -6,15 +6,13 @@ from collections.abc import Iterable
 INK = "#1c1c1c"
 GREY = "#8a8a8a"
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
-SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
-INPUTS = {"text": GREEN, "audio": VERMILION, "both": BLUE, "unknown": PURPLE}
-FLESH, BONE = "#f5dcd6", "#d9d2bf"
+GREYS = ("#2b2b2b", "#6b6b6b", "#a3a3a3", "#d0d0d0")  # for sensors, as colours stand for systems
 
 MEASURED = "measured"
 FAMILIES = {
     "text": (GREEN, "#7fbf3f", "#14603f", "#4fd1b5", "#7d8500"),
     "audio": (VERMILION, ORANGE, "#8f2d04", "#f0846e", "#c81e3c"),
-    "both": (BLUE, SKY, "#1b3a8c", "#7b83eb", "#3d8a9e"),
+    "both": (BLUE, SKY, "#1b3a8c", "#7b83eb", "#574b90"),
 }
 OTHERS = (PURPLE, "#6a3d9a", "#8c6d31", "#b39ddb", "#aa3377")
 
@@ -27,7 +25,7 @@ def colour_of(name: str) -> str:
 def colours_of(names: Iterable[str]) -> dict[str, str]:
     """The same for systems shown together, except that a colour already taken gives way to a free one."""
     colours: dict[str, str] = {}
-    for name in sorted(names):
+    for name in names:
         colours[name] = min(_choices(name), key=list(colours.values()).count)
     return colours
 

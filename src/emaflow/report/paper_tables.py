@@ -1,8 +1,10 @@
 """The papers' tables of durations, model sizes, recognition and context schemes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeGuard
 
-from emaflow.core.conditions import Condition
+from emaflow.core.conditions import Condition, HmmCondition
 from emaflow.evaluate import breakdowns, rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
@@ -17,37 +19,30 @@ def durations(run: Sequence[Scores]) -> Table:
     found = [
         (scores, row)
         for scores in run
-        if scores.condition.durations != "natural"
+        if scores.condition.method != "external" and scores.condition.durations != "natural"
         for row in breakdowns.duration_rows(scores)
     ]
-    columns, lines = pivot(
-        {
-            ((labelled(scores), row["stage"]), group.capitalize()): cell(row, "rmse_ms", 1)
-            for group in DURATION_GROUPS
-            for scores, row in found
-            if row["group"] == group
-        }
-    )
+    cells = {
+        ((labelled(scores), row["stage"]), group.capitalize()): cell(row, "rmse_ms", 1)
+        for group in DURATION_GROUPS
+        for scores, row in found
+        if row["group"] == group
+    }
     caption = (
         "RMSE of phone durations in ms, against each model's alignment of the measured EMA, before any "
         "realignment (first) and in the end (as Ling et al., Table 2)."
     )
-    cells = [(*labels, *values) for labels, values in lines.items()]
-    return Table("durations", caption, ("Condition", "Alignment", *columns), cells, labels=2)
+    return pivot("durations", caption, ("Condition", "Alignment"), cells)
 
 
 def leaves(run: Sequence[Scores]) -> Table:
-    columns, lines = pivot(
-        {
-            (scores.name, row["stream"].upper()): cell(row, "leaves")
-            for scores in run
-            for row in breakdowns.leaf_rows(scores)
-        }
-    )
+    cells: dict[tuple[tuple[str, ...], str], str] = {
+        ((labelled(scores),), row["stream"].upper()): cell(row, "leaves")
+        for scores in run
+        for row in breakdowns.leaf_rows(scores)
+    }
     caption = "Gaussians in each stream: the leaves of its trees, where it has any (as Ling et al., Table 3)."
-    return Table(
-        "leaves", caption, ("Condition", *columns), [(name, *found) for name, found in lines.items()]
-    )
+    return pivot("leaves", caption, ("Condition",), cells)
 
 
 def recognition(run: Sequence[Scores]) -> Table:
@@ -82,7 +77,7 @@ def scheme_errors(run: Sequence[Scores]) -> Table:
 
 def scheme_speech_errors(run: Sequence[Scores]) -> Table:
     def measures(scores: Scores) -> list[tuple[str, ...]]:
-        return [tuple(cell(rows.headline(scores), column, 2) for column in ("rmse_mm", "r"))]
+        return [tuple(cell(rows.summary_row(scores), column, 2) for column in ("rmse_mm", "r"))]
 
     return _by_scheme(run, "scheme_speech_errors", "RMSE (mm) / r, over speech frames.", measures)
 
@@ -97,9 +92,10 @@ def recognition_cost(run: Sequence[Scores]) -> Table:
             p_text(row["p"]),
         )
         for given in run
-        if given.condition.durations == "labels"
+        if given.condition.method == "hmm" and given.condition.durations == "labels"
         for recognised in run
-        if recognised.recognition and _system(recognised.condition) == _system(given.condition)
+        if recognised.condition.method == "hmm" and recognised.recognition
+        if _system(recognised.condition) == _system(given.condition)
         for row in rows.comparison_rows([recognised, given])
     ]
     caption = "RMSE from recognised phones less that from the labels (as Ben Youssef et al., section 5.3)."
@@ -115,11 +111,16 @@ def context_classes(scores: Scores | None) -> Table:
     )
 
 
-def _system(condition: Condition) -> object:
+def is_scheme(condition: Condition) -> TypeGuard[HmmCondition]:
+    """Whether it is one of Ben Youssef's systems."""
+    return condition.method == "hmm" and condition.features == "mfcc"
+
+
+def _system(condition: HmmCondition) -> object:
     return condition.features, condition.context, _inherits(condition), condition.split
 
 
-def _inherits(condition: Condition) -> bool:
+def _inherits(condition: HmmCondition) -> bool:
     """In a closed test no model is missing."""
     return condition.inheritance and condition.split.kind != "closed"
 
@@ -133,21 +134,27 @@ def _by_scheme(
 ) -> Table:
     """A column for each context scheme, and a row for each way of testing."""
     cells: dict[tuple[str, str], str] = {}
-    for scores in (
-        scores for scores in run if scores.condition.method == "hmm" and scores.condition.features == "mfcc"
-    ):
-        key = _test_of(scores.condition), scores.condition.context
+    for scores in run:
+        if not is_scheme(scores.condition):
+            continue
+        others = [caveat for caveat in scores.caveats if caveat not in ("oracle", "closed test", "leak")]
+        key = (
+            way_of_testing(scores.condition) + "".join(f" ({each})" for each in others),
+            scores.condition.context,
+        )
         for values in measures(scores):
             cells[(f"{key[0]}: {scores.name}", key[1]) if key in cells else key] = " / ".join(values)
     # Without contexts there is nothing to inherit, so that result belongs in both rows.
     for test in [test for test, _ in cells]:
         if same := cells.get((test.replace(HELD_OUT, f"{HELD_OUT}, {INHERITANCE}"), "no-ctx")):
             cells.setdefault((test, "no-ctx"), same)
-    columns, lines = pivot(cells)
-    return Table(name, caption, ("Test", *columns), [(test, *lines[test]) for test in sorted(lines)])
+    table = pivot(
+        name, caption, ("Test",), {((test,), scheme): text for (test, scheme), text in cells.items()}
+    )
+    return replace(table, rows=sorted(table.rows))
 
 
-def _test_of(condition: Condition) -> str:
+def way_of_testing(condition: HmmCondition) -> str:
     closed = condition.split.kind == "closed"
     parts = {
         "Closed test": closed,

@@ -1,13 +1,18 @@
-"""The tables that rank conditions and show where the best ones err."""
+"""The tables that rank conditions and compare them."""
 
 from collections.abc import Sequence
 
-from emaflow.evaluate import breakdowns, rows
+import numpy as np
+
+from emaflow.corpus.records import Corpus
+from emaflow.evaluate import rows
 from emaflow.evaluate.records import Scores
 from emaflow.evaluate.significance import ALPHA, p_value
 from emaflow.evaluate.sums import channel_mean
-from emaflow.report.lineup import INPUT_NAMES, Lineup, labelled
-from emaflow.report.table import MISSING, Strong, Table, cell, p_text, pivot, span
+from emaflow.report.comparisons import Comparison
+from emaflow.report.descriptions import INPUT_NAMES, describe_condition, describe_split
+from emaflow.report.lineup import Lineup, labelled
+from emaflow.report.table import MISSING, Strong, Table, cell, p_text, percent, span
 
 
 def ranking(lineup: Lineup) -> Table:
@@ -44,79 +49,54 @@ def differences(lineup: Lineup) -> Table:
             interval = span(row, "difference_low_mm", "difference_high_mm")
             lines.append((labelled(other), cell(row, "difference_mm"), interval, emphasis(p_text(row["p"]))))
     caption = (
-        f"How much higher each RMSE is than that of {lineup.best.name}. Bold: p < {ALPHA}. "
+        f"How much higher each RMSE is than that of {labelled(lineup.best)}. Bold: p < {ALPHA}. "
         "The interval pools frames, while p weighs sentences equally, so they can differ on a close call."
     )
     return Table("differences", caption, ("Condition", "Difference (mm)", "95% interval", "p"), lines)
 
 
-def pairs(number: int, group: Sequence[Scores]) -> Table | None:
-    """Every pair in a group, where its chart marks only neighbours."""
+def pairs(found: Comparison) -> Table | None:
+    """Every pair in a comparison, where its chart marks only neighbours."""
+    group = found.members
     if len(group) < 3:
         return None
     lines = []
     for index, scores in enumerate(group):
-        found = [row for other in group[:index] for row in rows.comparison_rows([scores, other])]
-        cells = [(Strong if row["p"] < ALPHA else str)(cell(row, "difference_mm")) for row in found]
+        earlier = [row for other in group[:index] for row in rows.comparison_rows([scores, other])]
+        cells = [(Strong if row["p"] < ALPHA else str)(cell(row, "difference_mm")) for row in earlier]
         lines.append((str(index + 1), labelled(scores), *cells, *[""] * (len(group) - 1 - index)))
-    caption = f"The row's RMSE less the column's, in mm. Bold: p < {ALPHA}, by sentence."
-    return Table(
-        f"comparison_{number}", caption, ("", "Condition", *map(str, range(1, len(group)))), lines, 2
+    caption = f"{found.caption} The row's RMSE less the column's, in mm. Bold: p < {ALPHA}, by sentence."
+    return Table(found.name, caption, ("", "Condition", *map(str, range(1, len(group)))), lines, 2)
+
+
+def conditions(lineup: Lineup, corpus: Corpus) -> Table:
+    lines = []
+    for scores in lineup.shown:
+        words = describe_condition(scores.condition)
+        if scores.condition.split != lineup.best.condition.split:
+            words += f" {describe_split(scores, corpus)}"
+        lines.append((labelled(scores), INPUT_NAMES[scores.condition.input], words))
+    caption = (
+        "The conditions. Text is the phones, untimed, with the utterance's length; audio is the sound alone."
     )
-
-
-def channel_errors(lineup: Lineup) -> Table:
-    caption = "RMSE by channel, in mm / over the channel's standard deviation (as Ling et al., Table 6)."
-    return _by_channel(lineup, "channel_errors", caption, ("rmse_mm", "nrmse"))
-
-
-def channel_correlations(lineup: Lineup) -> Table:
-    caption = "Correlation of predicted with measured positions (as Ling et al., Table 7)."
-    return _by_channel(lineup, "channel_correlations", caption, ("r",))
-
-
-def _by_channel(lineup: Lineup, name: str, caption: str, measures: tuple[str, ...]) -> Table:
-    columns, lines = pivot(
-        {
-            (row.get("channel", "Average"), labelled(scores)): " / ".join(cell(row, key) for key in measures)
-            for scores in lineup.featured
-            for row in [*breakdowns.channel_rows(scores), rows.summary_row(scores)]
-        }
-    )
-    return Table(name, caption, ("Channel", *columns), [(label, *cells) for label, cells in lines.items()])
-
-
-def phone_classes(lineup: Lineup) -> Table:
-    columns, lines = pivot(
-        {
-            ((row["phone_class"], row["phones"]), labelled(scores)): cell(row, "rmse_mm")
-            for scores in lineup.featured
-            for row in breakdowns.phone_class_rows(scores)
-            if row["channel"] == breakdowns.ALL_CHANNELS
-        }
-    )
-    caption = "The test phones by class (as Ling et al., Table 4), and the RMSE on them in mm."
-    found = [(*labels, *cells) for labels, cells in lines.items()]
-    return Table("phone_classes", caption, ("Class", "Phones", *columns), found, labels=2)
+    return Table("conditions", caption, ("Condition", "Predicts from", "System"), lines, labels=3)
 
 
 def coverage(lineup: Lineup) -> Table:
     lines = [
-        (
-            labelled(scores),
-            *(f"{100 * share:.1f}" for share in (channel_mean(shares), min(shares), max(shares))),
-        )
+        (labelled(scores), *map(percent, (float(channel_mean(shares)), np.nanmin(shares), np.nanmax(shares))))
         for scores in lineup.shown
-        if channel_mean(shares := scores.pooled.total.coverage) >= 0
+        if np.isfinite(shares := scores.pooled.total.coverage).any()
     ]
     headings = ("Condition", "All channels (%)", "Lowest channel (%)", "Highest channel (%)")
-    return Table("coverage", "Test speech frames inside the predicted 90% interval.", headings, lines)
+    caption = "How often the measured position is inside the predicted 90% interval. 90 is right."
+    return Table("coverage", caption, headings, lines)
 
 
 def learning_curve(run: Sequence[Scores]) -> Table:
     lines = [
         (
-            row["condition"],
+            row["condition"] + f" ({row['caveats']})" * bool(row["caveats"]),
             cell(row, "train_utterances"),
             cell(row, "train_minutes", 1),
             cell(row, "rmse_mm"),
@@ -131,17 +111,27 @@ def learning_curve(run: Sequence[Scores]) -> Table:
 
 def counts(run: Sequence[Scores]) -> Table:
     columns = {
-        "condition": "Condition",
-        "engine": "Engine",
         "train_utterances": "Trained on",
         "unaligned_train": "Unaligned (train)",
         "test_utterances": "Scored",
         "unaligned_test": "Unaligned (test)",
+        "faulty": "Faulty EMA",
+        "incomplete": "Incomplete",
         "unscored": "Not scored",
     }
     lines = [
-        (*(cell(row, column) for column in columns), f"{100 * (row['phones_at_minimum'] or 0):.1f}")
-        for row in map(rows.summary_row, run)
+        (
+            labelled(scores),
+            row["engine"],
+            *(cell(row, key) for key in columns),
+            percent(row["phones_at_minimum"]),
+        )
+        for scores, row in zip(run, map(rows.summary_row, run), strict=True)
     ]
-    caption = "Utterances by condition, and the training phones squeezed to the least length an HMM allows."
-    return Table("counts", caption, (*columns.values(), "At minimum (%)"), lines, labels=2)
+    caption = (
+        "Utterances by condition. At minimum is the share of training phones squeezed to the least length "
+        "that the models allow; a high share means poor phone times."
+    )
+    return Table(
+        "counts", caption, ("Condition", "Engine", *columns.values(), "At minimum (%)"), lines, labels=2
+    )

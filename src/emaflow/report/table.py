@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from emaflow.evaluate.rows import Row
 
 MISSING = "–"
+LONGEST_LINE = 60
 LATEX = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
     | {symbol: f"{{{symbol}}}" for symbol in "[]*"}  # after \\, these would be read as its options
@@ -19,6 +19,7 @@ LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
+        "†": r"\dag{}",
     }
 )
 
@@ -50,7 +51,7 @@ class Table:
             rf"\label{{tab:{self.name}}}",
             r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{('l' * self.labels).ljust(len(self.headings), 'r')}}}",
+            rf"\begin{{tabular}}{{{''.join(map(self._alignment, range(len(self.headings))))}}}",
             r"\toprule",
             _line(self.headings),
             r"\midrule",
@@ -60,6 +61,11 @@ class Table:
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
+
+    def _alignment(self, column: int) -> str:
+        if column >= self.labels:
+            return "r"
+        return "p{8cm}" if any(len(row[column]) > LONGEST_LINE for row in self.rows) else "l"
 
 
 def cell(row: Row, column: str, decimals: int = 3) -> str:
@@ -77,10 +83,24 @@ def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else cell({"p": p}, "p")
 
 
-def pivot(cells: Mapping[tuple[Any, str], str]) -> tuple[tuple[str, ...], dict[Any, tuple[str, ...]]]:
-    """Lay out cells keyed by (row, column). Return the columns, and each row's cells."""
+def percent(share: float | None) -> str:
+    return cell({"percent": share and 100 * share}, "percent", 1)
+
+
+def pivot(
+    name: str,
+    caption: str,
+    headings: tuple[str, ...],
+    cells: Mapping[tuple[tuple[str, ...], str], str],
+    labels: int | None = None,
+) -> Table:
+    """Lay out cells keyed by their row's first cells, which go under `headings`, and by their column."""
     columns = tuple(dict.fromkeys(column for _, column in cells))
-    return columns, {row: tuple(cells.get((row, column), MISSING) for column in columns) for row, _ in cells}
+    lines = [
+        (*row, *(cells.get((row, column), MISSING) for column in columns))
+        for row in dict.fromkeys(row for row, _ in cells)
+    ]
+    return Table(name, caption, (*headings, *columns), lines, labels or len(headings))
 
 
 def _escape(text: str) -> str:

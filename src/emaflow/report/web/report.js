@@ -19,3 +19,19 @@ tabs.forEach((tab, index) =>
   }),
 );
 showExample(1);
+
+// A table or chart that is wider than the screen says so.
+const widths = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
+  }
+});
+document.querySelectorAll(".blocks .scroll").forEach((box) => widths.observe(box));
+
+// Paper cannot be unfolded.
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("#corpus details:not([open])")];
+  folded.forEach((details) => (details.open = true));
+});
+addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)));
