@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from emaflow.core.arrays import Floats
-from emaflow.core.channels import Channel
+from emaflow.core.channels import Channel, sensors_of
 from emaflow.core.errors import suggest
 from emaflow.core.track import Track
 from emaflow.corpus import units
@@ -130,8 +130,10 @@ def _fits_a_mouth(reading: Reading) -> bool:
 
 
 def _vouched(reading: Reading) -> Reading:
-    if reading.unit is None and not _fits_a_mouth(reading):
-        cause = f"states no unit, and is not in mm: {units.describe_size(*units.size_of(reading.track))}"
+    track = reading.track
+    is_telling = len(sensors_of(track.channels)) > 1 or np.ptp(track.times) >= units.TELLING_S
+    if reading.unit is None and is_telling and not _fits_a_mouth(reading):
+        cause = f"states no unit, and is not in mm: {units.describe_size(*units.size_of(track))}"
         raise FileError(reading.paths[0], cause, units.UNIT_REMEDY)
     return reading
 

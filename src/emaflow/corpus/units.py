@@ -10,10 +10,14 @@ from emaflow.core.track import Track
 MM_PER_UNIT = {"m": 1000.0, "cm": 10.0, "mm": 1.0, "0.1mm": 0.1, "0.01mm": 0.01, "um": 0.001}
 SPAN_MM = (20.0, 400.0)
 MOVEMENT_MM = (1.5, 30.0)
+TELLING_S = 0.2  # in less time, a lone sensor does not move enough to show its unit
 
 
 def size_of(track: Track) -> tuple[float, float]:
-    """The distance between the farthest two sensors, and the standard deviation of the liveliest channel."""
+    """The distance between the farthest two sensors, and the standard deviation of the liveliest channel.
+
+    A lone sensor is measured from the origin, which is usually in the head.
+    """
     centres: dict[str, list[float]] = {}
     movement = 0.0
     for channel, column in zip(track.channels, track.positions.T, strict=True):
@@ -24,7 +28,8 @@ def size_of(track: Track) -> tuple[float, float]:
     distances = [
         np.linalg.norm(np.subtract(a, b)) for a, b in combinations(centres.values(), 2) if len(a) == len(b)
     ]
-    return float(max(distances, default=0.0)), float(movement)
+    from_origin = max(map(np.linalg.norm, centres.values()), default=0.0)
+    return float(max(distances, default=min(from_origin, SPAN_MM[1]))), float(movement)
 
 
 def is_plausible(span: float, movement: float) -> bool:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MAX_SAMPLES = 400_000_000
 # Only these state a length that can be held against what they hold. Others estimate it, or count padding.
 _EXACT_FORMATS = ("wav", "flac", "aiff", "nistsphere", "au")
-_SLACK_S = 0.01
+_SLACK_S = 0.12  # the NDI Wave's recorder counts a last buffer that it never writes
 # A recorder that writes to a stream cannot know the size, and puts about 2 or 4 GB.
 _UNKNOWN_BYTES = 0x7FFF0000
 

@@ -35,6 +35,9 @@ class Values(Protocol):
     def seek(self, kind: str) -> None:
         """Go past the one object of a collection that has this class, to its name."""
 
+    def at_number(self) -> bool:
+        """Whether a number is next. Only text can tell."""
+
     def has_more(self) -> bool: ...
 
 
@@ -77,6 +80,9 @@ class _Text:
     def seek(self, kind: str) -> None:
         _require_one(kind, self._left.count(f'"{kind}"'))
         del self._left[self._left.index(f'"{kind}"') :]
+
+    def at_number(self) -> bool:
+        return self.has_more() and self._left[-1][0] not in '"<'
 
     def has_more(self) -> bool:
         return bool(self._left)
@@ -121,6 +127,9 @@ class _Binary:
         mark = bytes([len(kind)]) + kind.encode()
         _require_one(kind, self._content.count(mark))
         self._file.seek(self._content.index(mark) + len(mark))
+
+    def at_number(self) -> bool:
+        return False
 
     def has_more(self) -> bool:
         return self._file.tell() < len(self._content)

@@ -1,5 +1,6 @@
 """What every reader shares: its error, its size limit, and bytes as text."""
 
+import codecs
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 500_000_000
 HEAD_BYTES = 16_384
 RESTORE = "Copy or export the file again."
+_NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 Lines = list[tuple[int, str]]
 
@@ -57,7 +59,9 @@ def decoded(content: bytes) -> str:
     """UTF-8, UTF-16 or Latin-1, as composed characters."""
     from bs4.dammit import UnicodeDammit  # slow to import, and most predictions read no text file
 
-    # Latin-1 takes any bytes, so the library never goes on to guess, or to warn.
+    if content in _NO_TEXT:  # the library takes an empty result for a failure, and warns
+        return ""
+    # Latin-1 takes any bytes, so the library never goes on to guess.
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
     return unicodedata.normalize("NFC", text or "")
 

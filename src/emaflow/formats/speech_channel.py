@@ -10,6 +10,7 @@ MOST_WINDOWS = 2000
 BAND_EDGES_HZ = (100, 400, 700, 1100, 1600, 2200, 3000, 3900)
 LOUD_RANGE_DB = 25.0
 SPECTRAL_RANGE_DB = 45.0
+LEAST_SWING_DB = 8.0
 LIKE_THE_BEST = 0.7
 CROSSTALK_DB = 6.0
 
@@ -17,7 +18,7 @@ CROSSTALK_DB = 6.0
 def speech_channel(samples: Singles, rate_hz: float) -> int:
     """The first channel, counted from 1, whose spectrum moves as that of speech does, unless it is faint.
 
-    A beep, time code, hiss and a laryngograph all keep the shape of their spectrum while they sound.
+    A beep and a laryngograph keep the shape of their spectrum, and time code and hiss their level.
     Crosstalk moves as the speech does, but is fainter.
     """
     if samples.shape[1] == 1:
@@ -37,8 +38,9 @@ def _change_and_level(samples: Singles, rate_hz: float) -> tuple[float, float]:
     band_of = np.searchsorted(BAND_EDGES_HZ, np.fft.rfftfreq(size, 1 / rate_hz))
     bands = np.abs(np.fft.rfft(windows)) ** 2 @ (band_of[:, None] == np.arange(1, len(BAND_EDGES_HZ)))
     total = bands.sum(axis=2)
-    loud = (total > np.percentile(total, 98) * 10 ** (-LOUD_RANGE_DB / 10)).all(axis=0)
-    if not loud.any():
+    peak = np.percentile(total, 98)
+    loud = (total > peak * 10 ** (-LOUD_RANGE_DB / 10)).all(axis=0)
+    if not loud.any() or peak < np.percentile(total, 5) * 10 ** (LEAST_SWING_DB / 10):
         return 0.0, -np.inf
     shapes = 10 * np.log10(bands[:, loud] / total[:, loud, None] + 10 ** (-SPECTRAL_RANGE_DB / 10))
     change = np.median((shapes[1] - shapes[0]).std(axis=1))

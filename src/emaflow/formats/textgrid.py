@@ -58,7 +58,8 @@ def read_tiers(
 
 def phone_tiers(names: list[str]) -> list[str]:
     """Those that are named as phone tiers are, such as "phones" or "Speaker - phones"."""
-    return [name for name in names if _PHONE_TIER.fullmatch(name.strip())]
+    named = [name for name in names if _PHONE_TIER.fullmatch(name.strip())]
+    return [name for name in named if "phoneme" not in name.lower()] or named  # EMU has both
 
 
 def read_segments(path: Path, tier: str | int | None, duration_s: float | None) -> list[Segment]:
@@ -119,7 +120,7 @@ def _grid(values: praat.Values) -> tuple[float, float, list[_Tier]]:
         raise ValueError(f"it holds a {kind[:40]}")
     start, end = values.time(), values.time()
     if kind == INTERVALS:  # saved alone, a tier has no name
-        tiers = [(kind, "phones", [_entry(values, kind) for _ in range(values.count())])]
+        tiers = [(kind, "phones", _entries(values, kind))]
     elif kind == praat.CHRONOLOGICAL:
         tiers = [_tier_head(values) for _ in range(values.count())]
         while values.has_more():
@@ -132,9 +133,7 @@ def _grid(values: praat.Values) -> tuple[float, float, list[_Tier]]:
         tiers = []
         for _ in range(values.count() if values.flag() else 0):
             tiers.append(tier := _tier_head(values))
-            tier[2].extend(_entry(values, tier[0]) for _ in range(values.count()))
-    if kind != "Collection" and values.has_more():
-        raise ValueError("it holds more than its counts say")
+            tier[2].extend(_entries(values, tier[0]))
     return start, end, tiers
 
 
@@ -143,6 +142,13 @@ def _tier_head(values: praat.Values) -> _Tier:
     if kind not in (INTERVALS, POINTS):
         raise ValueError(f"it has a tier of the class {kind[:40]!r}")
     return kind, name, []
+
+
+def _entries(values: praat.Values, kind: str) -> list[_Interval]:
+    entries = [_entry(values, kind) for _ in range(values.count())]
+    while values.at_number():  # those who add an interval by hand forget the count
+        entries.append(_entry(values, kind))
+    return entries
 
 
 def _entry(values: praat.Values, kind: str) -> _Interval:

@@ -33,6 +33,8 @@ def read_lexicon(path: Path) -> dict[str, str]:
     """Each word's likeliest pronunciation, or else its first, as symbols parted by spaces."""
     lexicon: dict[str, str] = {}
     likeliest: dict[str, float] = {}
+    doubtful: dict[str, FileError] = {}
+    inner: set[str] = set()
     for number, (word, *rest), is_spaced in _rows(path):
         match = _ENTRY.fullmatch("\t".join(rest))
         assert match is not None
@@ -40,29 +42,33 @@ def read_lexicon(path: Path) -> dict[str, str]:
         symbols = written.split()
         # Phones fill one column, or a column each; anything else has a column of unknown meaning.
         is_unclear = "\t" in written and " " in written
-        if (
-            len(word.split()) != 1
-            or not bare_phones(written)
-            or is_unclear
-            or (is_spaced and _goes_on(symbols))
-        ):
-            raise FileError(
-                path,
-                f"line {number} is not one word and its phones ({' '.join([word, *rest])[:60]!r})",
-                "Give each word a line, such as 'tomato T AH0 M AA1 T OW2', "
-                "or head the columns 'word' and 'phones'.",
-            )
+        if len(word.split()) != 1 or not bare_phones(written) or is_unclear:
+            raise _bad_line(path, number, [word, *rest])
+        if is_spaced and symbols[0] not in inner and _goes_on(symbols):
+            doubtful.setdefault(symbols[0], _bad_line(path, number, [word, *rest]))
+        inner.update(symbols[1:])
         word, probability = fold(_VARIANT.sub("", word)), float(match[1] or 1)
         entry = " ".join(symbol for symbol in symbols if symbol not in SILENCES)
         if probability > likeliest.get(word, -1) and bare_phones(entry):
             lexicon[word], likeliest[word] = entry, probability
+    for symbol, error in doubtful.items():
+        if symbol not in inner:  # else it is a phone with a word for its name
+            raise error
     if not lexicon:
         raise FileError(path, "is an empty lexicon", "Give a word and its phones on each line.")
     return lexicon
 
 
+def _bad_line(path: Path, number: int, cells: list[str]) -> FileError:
+    return FileError(
+        path,
+        f"line {number} is not one word and its phones ({' '.join(cells)[:60]!r})",
+        "Give each word a line, such as 'tomato T AH0 M AA1 T OW2', or head the columns 'word' and 'phones'.",
+    )
+
+
 def _goes_on(symbols: list[str]) -> bool:
-    """Whether what stands for the first phone is a second word, as in "new york N UW1 Y AO1 R K"."""
+    """Whether the first phone looks like a second word, as in "new york N UW1 Y AO1 R K"."""
     first, *others = symbols
     if not others or is_arpabet([first]):
         return False

@@ -15,7 +15,9 @@ _SILENCES = frozenset(
 )
 _NOISES = frozenset({"noise", "laugh", "cough", "garbage", "click", "schwa", "van", "ve"})  # and two finals
 # No phone set spells a phone as a consonant and then a vowel, or with five letters.
-_SYLLABLE = re.compile(r"[a-z']*[b-df-hj-np-tv-z][aeiou][a-z']*|[a-z']{5,}|[b-df-hj-np-tv-z]h?y")
+_SYLLABLE = re.compile(r"[a-z'-]*[b-df-hj-np-tv-z][aeiou][a-z'-]*|[a-z']{5,}|[b-df-hj-np-tv-z]h?y")
+# A run of the scripts from Greek to Khmer, or one character of those of East Asia.
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u17ff]{3}|[\u3040-\u9fff\uac00-\ud7af]")
 _SHORT_WORDS = frozenset({"am", "and", "are", "is", "it", "of", "off", "up", "us", "you", "out", "all"})
 _PALATALS = frozenset({"by", "dy", "fy", "gy", "hy", "ky", "my", "ny", "py", "ry", "ty", "vy"})
 
@@ -30,7 +32,7 @@ def usual_spelling(name: str) -> str:
 
 
 def is_word(name: str) -> bool:
-    if any(unicodedata.east_asian_width(character) == "W" for character in name):
+    if _OTHER_SCRIPT.search(name):
         return True
     letters = "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
     letters = letters.strip('"“”‘’()«»¿¡.,;!?').replace("’", "'")
@@ -39,8 +41,7 @@ def is_word(name: str) -> bool:
     letters = letters.lower().rstrip("012345")
     if letters in _NOISES or letters in _PALATALS or is_silence(letters):
         return False
-    is_cyrillic = bool(re.fullmatch(r"[\u0400-\u04ff]{3,}", letters))
-    return is_cyrillic or letters in _SHORT_WORDS or bool(_SYLLABLE.fullmatch(letters))
+    return letters in _SHORT_WORDS or bool(_SYLLABLE.fullmatch(letters))
 
 
 def are_words(names: Sequence[str], *, is_running: bool) -> bool:
