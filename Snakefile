@@ -17,10 +17,4 @@ rule all:
     default_target: True
     localrule: True
     input:
-        # Naming these too makes a run notice when they have been deleted.
-        "work/corpus",
-        expand("models/{trial}.emaflow", trial=plan.trials),
-        expand("predictions/{condition}", condition=CONDITIONS),
-        "findings.tsv",
-        "summary.tsv",
-        "report.html",
+        [str(RUN.path(publication)) for publication in RUN.publications],

@@ -60,5 +60,9 @@ conditions:
   # emaflow's own
   text-best: {input: text, method: network}
   text-best-natural: {like: text-best, durations: natural}
-  both-best: {input: both, method: network}
-  audio-best: {input: audio, method: network}
+  both-best: {input: both, method: network, encoder: openai/whisper-small}
+  audio-best: {input: audio, method: network, encoder: openai/whisper-small}
+
+  # The same without a pretrained encoder, and so without a download
+  both-light: {input: both, method: network}
+  audio-light: {input: audio, method: network}

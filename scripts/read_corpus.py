@@ -1,6 +1,6 @@
-from emaflow.jobs.corpus import read_corpus
+"""Read and check the corpus, and save it for the other jobs."""
+
 from emaflow.jobs.running import job
 
-output, params = snakemake.output, snakemake.params
 with job(snakemake.log[0]):
-    read_corpus(output.corpus, output.front_end, params.corpus, params.text)
+    snakemake.params.run.workspace.read_corpus()

@@ -13,8 +13,8 @@ CONDITIONS = (
     "audio-l-ctx-r",
     "labels-ctx-r",
     "text-best",
-    "both-best",
-    "audio-best",
+    "both-light",
+    "audio-light",
 )
 
 

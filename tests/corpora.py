@@ -41,7 +41,7 @@ def plain_phones(root, symbols=None):
 def write_config(corpus, out, conditions, /, **settings):
     config = {"corpus": {"root": str(corpus)}, "out": str(out), "run": list(conditions), "engine": "builtin"}
     path = out.with_name(f"{out.name}.yaml")
-    path.write_text(yaml.safe_dump(config | {"training": QUICK} | settings))
+    path.write_text(yaml.safe_dump(config | {"training": QUICK, "degraded_recordings": 1} | settings))
     return path
 
 

@@ -2,4 +2,6 @@
 rerun-incomplete: true
 # The default scheduler starts a solver whenever a job ends.
 scheduler: greedy
+# Every intermediate file is named by all that it is made from.
+rerun-triggers: [mtime]
 quiet: [host, reason]

@@ -40,5 +40,5 @@ def test_a_cluster_gives_the_same_summary(finished, tmp_path):
     out = tmp_path / "out"
     printed = run(write_config(finished.corpus, out, ["text-full"]), NO_REPORT, "--profile", "slurm")
     assert "SLURM jobid" in printed
-    assert len(list((out / "logs" / "expect_shard").iterdir())) == 2 * 4
+    assert len(list((out / "logs" / "accumulate").iterdir())) == 2 * 4
     assert table(out / "summary.tsv") == table(finished.out / "summary.tsv")[:1]

@@ -1,5 +1,4 @@
 import os
-import random
 import resource
 import signal
 import subprocess
@@ -24,8 +23,8 @@ def test_a_live_run_keeps_its_folder_and_a_killed_one_resumes(finished, tmp_path
         os.killpg(first.pid, signal.SIGSTOP)
         assert "another run is using this folder" in run(config, succeeds=False)
         os.killpg(first.pid, signal.SIGCONT)
-        time.sleep(delay := random.uniform(0, 5))
-        print(f"Killed after {delay} s")
+        while len(list(out.glob("logs/train_hmms/*"))) < 2 and first.poll() is None:
+            time.sleep(0.01)
     finally:
         os.killpg(first.pid, signal.SIGKILL)
         first.wait()
@@ -44,7 +43,7 @@ def test_a_write_that_runs_out_of_room_is_a_clear_error_and_leaves_no_file(finis
     assert done.returncode == 1
     assert "corpus: cannot be written" in done.stderr
     assert "disk has room" in done.stderr
-    assert [path.name for path in (out / "work").iterdir() if path.is_file()] == []
+    assert [path.name for path in (out / "work" / "steps").rglob("*") if path.is_file()] == []
     run(config, NO_REPORT)
     assert_as_in(finished, out)
 

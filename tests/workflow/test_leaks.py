@@ -1,16 +1,31 @@
 """Nothing measured on a test utterance may reach a model, or a prediction that is not labelled an oracle."""
 
 import shutil
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from corpora import NO_REPORT, contents, run, write_config
+import soundfile
+from corpora import NO_REPORT, QUICK, contents, copy_demo, run, write_config
 
+import emaflow
+from emaflow.core.resources import DEMO_CORPUS
 from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import load_track
 from emaflow.formats.tracks import write_track
+from emaflow.system.model import load_model, save_model
 
 ORACLES = {"text-mono-natural", "labels-ctx-r"}
+
+
+def learnt(out, condition):
+    """A model's bytes, less its account of the corpus and of its scores."""
+    model = replace(load_model(out / "models" / f"{condition}.emaflow"), provenance=None)
+    with TemporaryDirectory() as folder:
+        save_model(Path(folder, "model"), model)
+        return Path(folder, "model").read_bytes()
 
 
 def rerun(finished, tmp_path, conditions, tamper):
@@ -19,8 +34,7 @@ def rerun(finished, tmp_path, conditions, tamper):
     for name in (corpus / "test.txt").read_text().split():
         tamper(corpus / "ema" / f"{name}.ema", corpus / "labels" / f"{name}.lab")
     run(write_config(corpus, out, conditions), NO_REPORT, "--cores", "1")
-    models = contents(finished.out / "models")
-    assert [name for name, model in contents(out / "models").items() if model != models[name]] == []
+    assert [c for c in conditions if learnt(out, c) != learnt(finished.out, c)] == []
     return {
         c
         for c in conditions
@@ -47,3 +61,28 @@ def test_the_test_sets_phones_reach_no_audio_condition(finished, tmp_path):
 
     conditions = [condition for condition in finished.conditions if condition.startswith("audio-")]
     assert rerun(finished, tmp_path, conditions, tamper) == set()
+
+
+def test_nothing_of_a_folds_test_side_reaches_its_models_under_k_fold_and_from_prompts(tmp_path):
+    root = copy_demo(tmp_path / "corpus", 16)
+    shutil.rmtree(root / "labels")
+    shutil.copy(DEMO_CORPUS / "prompts.tsv", root)
+    split = {"kind": "kfold", "folds": 4}
+
+    def models(out):
+        corpus = emaflow.read_corpus(root)
+        for condition in ("both-mono", "both-light"):
+            model = emaflow.train(corpus, condition, fold=2, split=split, training=QUICK, engine="builtin")
+            model.save(out / "models" / f"{condition}.emaflow")
+            yield learnt(out, condition)
+        seen = model.model.provenance.trained_on
+        yield [name for name, r in corpus.records.recordings.items() if r.audio_digest not in seen]
+
+    before = list(models(tmp_path / "before"))
+    assert len(before[-1]) == 4
+    for name in before[-1]:
+        samples, rate_hz = soundfile.read(audio := root / "audio" / f"{name}.flac")
+        soundfile.write(audio, samples[::-1], rate_hz)
+        track = load_track(ema := root / "ema" / f"{name}.ema", CorpusSettings())
+        write_track(ema, Track(track.times, track.channels, track.positions[::-1]))
+    assert list(models(tmp_path / "after")) == before

@@ -15,10 +15,11 @@ def test_a_run_shows_progress_then_the_scores_and_where_they_are(finished):
     assert "Training HMMs" in finished.printed
     for condition, rmse in scores(finished.out).items():
         assert any(
-            line.startswith(condition) and f"{rmse:.2f}"[:3] in line for line in finished.printed.splitlines()
+            line.split()[:3] == [condition, "builtin", f"{rmse:.3f}"]
+            for line in finished.printed.splitlines()
         )
         assert (finished.out / "models" / f"{condition}.emaflow").is_file()
-        assert (finished.out / "logs" / "score" / f"{condition}.log").read_text()
+        assert next((finished.out / "logs" / "score").glob(f"{condition}-*.log")).read_text()
     assert str(finished.out / "report.html") in finished.printed
 
 
@@ -56,7 +57,7 @@ def test_editing_one_condition_reruns_only_what_depends_on_it(finished, tmp_path
     edit = {"text-full": {"training": {"mdl_factor": 3}}, "audio-quin": {"rounds": 1}}
     run(write_config(finished.corpus, out, finished.conditions, conditions=edit), NO_REPORT)
     redone = [path for path in (out / "logs").rglob("*.log") if logs.get(path) != path.stat().st_mtime_ns]
-    assert all(any(part in path.name for part in ("ema-full", *edit, "summarise")) for path in redone)
+    assert all(any(part in path.name for part in ("ema-full", *edit, "summary")) for path in redone)
     before, after = scores(finished.out), scores(out)
     assert {name for name in before if before[name] != after[name]} == set(edit)
 
@@ -94,8 +95,8 @@ def test_untimed_phones_of_an_unknown_set_are_pooled_over_folds(tmp_path):
 def test_prompts_alone_train_text_and_no_phones_at_all_train_audio(tmp_path):
     corpus = copy_demo(tmp_path / "corpus", 14)
     shutil.rmtree(corpus / "labels")
-    run(write_config(corpus, tmp_path / "deaf", ["audio-best"], split="none"))
-    assert (tmp_path / "deaf" / "models" / "audio-best.emaflow").is_file()
+    run(write_config(corpus, tmp_path / "deaf", ["audio-light"], split="none"))
+    assert (tmp_path / "deaf" / "models" / "audio-light.emaflow").is_file()
     shutil.copy(DEMO_CORPUS / "prompts.tsv", corpus)
     run(write_config(corpus, tmp_path / "out", ["text-full-natural"]), NO_REPORT)
     assert scores(tmp_path / "out")["text-full-natural"] < 2
@@ -109,4 +110,4 @@ def test_bad_files_are_all_named_before_training(tmp_path):
     printed = run(write_config(corpus, tmp_path / "out", ["text-mono"]), succeeds=False)
     assert all(f"sim_000{number}" in printed for number in (1, 2, 3))
     assert "Traceback" not in printed
-    assert not (tmp_path / "out" / "work" / "hmms").exists()
+    assert not (tmp_path / "out" / "logs" / "train_hmms").exists()

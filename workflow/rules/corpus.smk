@@ -1,82 +1,110 @@
-"""From the user's files to checked recordings, features and folds."""
+"""From the user's files to checked recordings, folds and features."""
 
 
 rule read_corpus:
-    input:
-        lexicon=settings.document["text"]["lexicon"] or [],
     output:
-        corpus="work/corpus",
-        front_end="work/front_end",
+        str(RUN.workspace.corpus_path),
     log:
         "logs/read_corpus.log",
     params:
-        corpus=settings.document["corpus"],
-        text=settings.document["text"],
-        files=settings.corpus_files.digest,
-        code=CODE,
+        run=the_run,
     resources:
         mem_mb=memory_mb(5),
-        runtime=minutes(0.01),
+        runtime=minutes(0.02),
     message:
         "Reading and checking the corpus"
     script:
         "../../scripts/read_corpus.py"
 
 
-rule extract_features:
+rule split_corpus:
     input:
-        corpus="work/corpus",
+        needs("split_corpus"),
     output:
-        "work/features/{features}/{batch}-of-{number}",
+        WORK + "/split_corpus/{name}",
     log:
-        "logs/extract_features/{features}-{batch}-of-{number}.log",
+        "logs/split_corpus/{name}.log",
     params:
-        code=CODE,
-    resources:
-        mem_mb=memory_mb(3),
-        runtime=minutes(0.02),
-    message:
-        "Extracting {wildcards.features} features, batch {wildcards.batch}"
-    script:
-        "../../scripts/extract_features.py"
-
-
-rule prepare_fold:
-    input:
-        corpus="work/corpus",
-        front_end="work/front_end",
-        mfcc=feature_files("mfcc"),
-    output:
-        "work/folds/{fold}",
-    log:
-        "logs/prepare_fold/{fold}.log",
-    params:
-        fold=lambda wildcards: plan.folds[wildcards.fold],
-        phone_set=PHONE_SET,
-        code=CODE,
-    priority: 3
+        run=the_run,
+    priority: 5
     resources:
         mem_mb=memory_mb(8),
         runtime=minutes(0.03),
     message:
-        "Splitting the corpus and timing its phones: {wildcards.fold}"
+        "Dividing the corpus: {wildcards.name}"
     script:
-        "../../scripts/prepare_fold.py"
+        "../../scripts/make_step.py"
+
+
+rule prepare_fold:
+    input:
+        needs("prepare_fold"),
+    output:
+        WORK + "/prepare_fold/{name}",
+    log:
+        "logs/prepare_fold/{name}.log",
+    params:
+        run=the_run,
+    priority: 5
+    resources:
+        mem_mb=memory_mb(8),
+        runtime=minutes(0.03),
+    message:
+        "Checking a fold and timing its phones: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"
 
 
 rule list_findings:
     input:
-        corpus="work/corpus",
-        folds=expand("work/folds/{fold}", fold=plan.folds),
+        needs("list_findings"),
     output:
-        "findings.tsv",
+        WORK + "/list_findings/{name}",
     log:
-        "logs/list_findings.log",
+        "logs/list_findings/{name}.log",
     params:
-        code=CODE,
+        run=the_run,
     localrule: True
-    priority: 3
+    priority: 5
     message:
         "Listing what the checks found"
     script:
-        "../../scripts/list_findings.py"
+        "../../scripts/publish.py"
+
+
+rule extract_features:
+    input:
+        needs("extract_features"),
+    output:
+        WORK + "/extract_features/{name}",
+    log:
+        "logs/extract_features/{name}.log",
+    params:
+        run=the_run,
+    priority: 1
+    resources:
+        mem_mb=memory_mb(3),
+        runtime=minutes(0.05),
+    message:
+        "Extracting features: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"
+
+
+rule analyse_copies:
+    input:
+        needs("analyse_copies"),
+    output:
+        WORK + "/analyse_copies/{name}",
+    log:
+        "logs/analyse_copies/{name}.log",
+    params:
+        run=the_run,
+    priority: 1
+    resources:
+        mem_mb=memory_mb(3),
+        runtime=minutes(0.15),
+    message:
+        "Analysing noisy and reverberant copies: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"

@@ -1,69 +1,50 @@
-"""Scores, tables and the report."""
-
-CONDITIONS = [condition.name for condition in settings.conditions]
-
-
-def prediction_files(condition):
-    trials = plan.trials_of(condition)
-    return [f"work/predictions/{trial}/{shard}-of-{SHARDS}" for trial in trials for shard in range(SHARDS)]
+"""Scores, tables and the report. These jobs write the user's files through the folder's ledger."""
 
 
 rule score:
     input:
-        corpus="work/corpus",
-        folds=lambda w: [f"work/folds/{plan.trials[trial].fold}" for trial in plan.trials_of(w.condition)],
-        predicted=lambda wildcards: prediction_files(wildcards.condition),
+        needs("score"),
     output:
-        scores="work/scores/{condition}",
-        folder=directory("predictions/{condition}"),
+        WORK + "/score/{name}",
     log:
-        "logs/score/{condition}.log",
+        "logs/score/{name}.log",
     params:
-        phone_set=PHONE_SET,
-        code=CODE,
+        run=the_run,
     localrule: True
+    priority: 3
     message:
-        "Scoring {wildcards.condition}"
+        "Scoring and saving: {wildcards.name}"
     script:
-        "../../scripts/score.py"
+        "../../scripts/publish.py"
 
 
 rule summarise:
     input:
-        scores=expand("work/scores/{condition}", condition=CONDITIONS),
-        predictions=expand("predictions/{condition}", condition=CONDITIONS),
+        needs("summarise"),
     output:
-        "summary.tsv",
+        WORK + "/summarise/{name}",
     log:
-        "logs/summarise.log",
+        "logs/summarise/{name}.log",
     params:
-        order=CONDITIONS,
-        code=CODE,
+        run=the_run,
     localrule: True
     message:
         "Writing the tables"
     script:
-        "../../scripts/summarise.py"
+        "../../scripts/publish.py"
 
 
 rule report:
     input:
-        "summary.tsv",
-        corpus="work/corpus",
-        folds=expand("work/folds/{fold}", fold=plan.folds),
-        scores=rules.summarise.input.scores,
-        predicted=[prediction_files(condition) for condition in CONDITIONS],
+        needs("report"),
     output:
-        "report.html",
+        WORK + "/report/{name}",
     log:
-        "logs/report.log",
+        "logs/report/{name}.log",
     params:
-        predicted=lambda wildcards: {condition: prediction_files(condition) for condition in CONDITIONS},
-        provenance=lambda wildcards: settings.provenance(),
-        shards=SHARDS,
-        code=CODE,
+        run=the_run,
     localrule: True
     message:
         "Writing the report"
     script:
-        "../../scripts/report.py"
+        "../../scripts/publish.py"

@@ -1,113 +1,59 @@
-"""A model file for each condition and fold, and its predictions for the test side."""
-
-
-def parts_of(wildcards):
-    trial = plan.trials[wildcards.trial]
-    parts = {
-        "hmms": trial.hmms and f"work/hmms/{trial.hmms}",
-        "aligner": trial.condition.input == "both" and trial.listener and f"work/hmms/{trial.listener}",
-        "recogniser": trial.recogniser and f"work/recognisers/{trial.recogniser}",
-        "durations": trial.needs_durations and f"work/durations/{trial.hmms}",
-        "network": trial.network and f"work/networks/{trial.network}",
-    }
-    return fold_files(trial.fold) | {name: path for name, path in parts.items() if path}
-
-
-def test_files(wildcards):
-    trial = plan.trials[wildcards.trial]
-    listens = trial.hmms and trial.condition.input != "text"
-    stages = [f"work/hmms/{name}" for name in (trial.hmms, trial.listener) if name]
-    recognised = f"work/recognised/{trial.recogniser}/{wildcards.shard}-of-{wildcards.number}"
-    files = fold_files(trial.fold, listens and trial.condition.features)
-    return files | {"stages": stages, "recognised": recognised if trial.recogniser else []}
-
-
-def recogniser_files(wildcards, features=False):
-    hmms = plan.recognisers[wildcards.model].hmms
-    planned = plan.models[hmms]
-    return fold_files(planned.fold, features and planned.spec.features) | {"hmms": f"work/hmms/{hmms}"}
+"""Each model's predictions for the test side of its fold."""
 
 
 rule build_recogniser:
     input:
-        unpack(recogniser_files),
+        needs("build_recogniser"),
     output:
-        "work/recognisers/{model}",
+        WORK + "/build_recogniser/{name}",
     log:
-        "logs/build_recogniser/{model}.log",
+        "logs/build_recogniser/{name}.log",
     params:
-        grammar=lambda wildcards: plan.recognisers[wildcards.model].grammar,
-        code=CODE,
+        run=the_run,
     localrule: True
     priority: 1
     message:
-        "Building a recogniser: {wildcards.model}"
+        "Building a recogniser: {wildcards.name}"
     script:
-        "../../scripts/build_recogniser.py"
+        "../../scripts/make_step.py"
 
 
 rule recognise:
     input:
-        unpack(lambda wildcards: recogniser_files(wildcards, features=True)),
-        recogniser="work/recognisers/{model}",
+        needs("recognise"),
     output:
-        "work/recognised/{model}/{shard}-of-{number}",
+        WORK + "/recognise/{name}",
     log:
-        "logs/recognise/{model}-{shard}-of-{number}.log",
+        "logs/recognise/{name}.log",
     params:
-        beam=lambda wildcards: plan.recognisers[wildcards.model].grammar.beam,
-        engine=ENGINE,
-        code=CODE,
+        run=the_run,
     threads: THREADS
     priority: 1
     resources:
         mem_mb=memory_mb(6),
-        runtime=minutes(0.05),
+        runtime=minutes(0.05 * HTS_SLOWDOWN),
     message:
-        "Recognising phones: {wildcards.model}"
+        "Recognising phones: {wildcards.name}"
     script:
-        "../../scripts/recognise.py"
-
-
-rule assemble_model:
-    input:
-        unpack(parts_of),
-        front_end="work/front_end",
-    output:
-        "models/{trial}.emaflow",
-    log:
-        "logs/assemble_model/{trial}.log",
-    params:
-        condition=lambda wildcards: plan.trials[wildcards.trial].condition,
-        # Snakemake notices changes in plain values only.
-        described=lambda wildcards: repr(plan.trials[wildcards.trial].condition),
-        engine=settings.engine,
-        code=CODE,
-    localrule: True
-    message:
-        "Saving the model of {wildcards.trial}"
-    script:
-        "../../scripts/assemble_model.py"
+        "../../scripts/make_step.py"
 
 
 rule predict:
     input:
-        unpack(test_files),
-        model="models/{trial}.emaflow",
+        needs("predict"),
     output:
-        "work/predictions/{trial}/{shard}-of-{number}",
+        WORK + "/predict/{name}",
     log:
-        "logs/predict/{trial}-{shard}-of-{number}.log",
+        "logs/predict/{name}.log",
     params:
-        engine=ENGINE,
-        code=CODE,
-    threads: THREADS
+        run=the_run,
+    priority: 3
     group:
         "predictions"
     resources:
         mem_mb=memory_mb(6),
-        runtime=minutes(0.02),
+        runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
-        "Predicting with {wildcards.trial}"
+        "Predicting: {wildcards.name}"
     script:
-        "../../scripts/predict.py"
+        "../../scripts/make_step.py"

@@ -1,79 +1,83 @@
 """Check the config, plan the work, and move to the results folder. Every other path starts from there."""
 
-import atexit
-import shutil
+import os
 import sys
-from dataclasses import asdict
+import tempfile
+from pathlib import Path
 
-from emaflow.config.plan import Plan
-from emaflow.config.settings import load_settings, source_digest
+from emaflow.core.process import tune_process
+
+tune_process()  # first, so that every job inherits it
+
 from emaflow.core.errors import EmaflowError
-from emaflow.jobs.session import claim, closing_words, failure_words
+from emaflow.jobs import session
+from emaflow.jobs.run import Run
 
 IS_LEADER = workflow.is_main_process and not workflow.output_settings.dryrun
 
 try:
-    settings = load_settings(config)
-    lock = claim(settings.out) if IS_LEADER else None
+    RUN = Run(config)
+    if workflow.is_main_process:
+        session.require_own_folder(RUN)
+    LOCK = session.take_folder(RUN) if IS_LEADER else None
 except EmaflowError as error:
     sys.exit(f"emaflow: {error}")
 
-plan = Plan(settings)
-CODE = source_digest()
-ENGINE = (settings.engine, settings.bin_dir, settings.hts_beam)
-PHONE_SET = settings.document["text"].get("phone_set", "auto")
-SHARDS = settings.shards
+WORK = str(RUN.workspace.folder)
+CORPUS_MB = RUN.fingerprint.size_bytes / 1e6
 # Separate jobs keep the cores busier than threads do, so threads take only the cores left over.
-THREADS = 1 if SHARDS > 1 else max(1, (workflow.resource_settings.cores or 1) // plan.chains())
-CORPUS_MB = settings.corpus_files.size_bytes / 1e6
+THREADS = 1 if RUN.settings.document["shards"] > 1 else max(1, (workflow.resource_settings.cores or 1) // RUN.chains())
+HTS_SLOWDOWN = 20 if RUN.settings.engine.name == "hts" else 1
+FOLDER = RUN.settings.out
 
 if IS_LEADER:
-    print(settings.announcement(), file=sys.stderr)
-    # We hold the folder, so any lock of Snakemake's own was left by a killed run.
-    shutil.rmtree(settings.out / ".snakemake" / "locks", ignore_errors=True)
+    print(session.announcement(RUN), file=sys.stderr)
+elif workflow.output_settings.dryrun:
+    # Snakemake writes wherever it runs, so it looks at the work through a link.
+    SCRATCH = tempfile.TemporaryDirectory(prefix="emaflow-")
+    FOLDER = Path(SCRATCH.name)
+    (FOLDER / "work").symlink_to(RUN.settings.out / "work")
 
 
-workdir: settings.out
+workdir: FOLDER
+
+
+os.chdir(FOLDER)  # Snakemake ignores `workdir` if given --directory
 
 
 wildcard_constraints:
-    batch=r"\d+",
-    shard=r"\d+",
-    tree=r"\d+",
-    number=r"\d+",
-    features="[^/]+",
-    fold="[^/]+",
-    model="[^/]+",
-    trial="[^/]+",
-    condition="[^/]+",
+    name="[^/]+",
+
+
+onstart:
+    try:
+        session.begin(RUN)
+    except EmaflowError as error:
+        sys.exit(f"emaflow: {error}")
 
 
 onsuccess:
-    print(closing_words(settings.out))
+    session.remove_old_work(RUN)
+    print(session.closing_words(RUN))
 
 
 onerror:
-    print(failure_words(settings.out), file=sys.stderr)
+    print(session.failure_words(RUN), file=sys.stderr)
+
+
+def needs(rule):
+    """What the plan says that a job of this rule must wait for."""
+    return lambda wildcards: RUN.inputs(rule, wildcards.name)
+
+
+def the_run(wildcards):
+    return RUN
 
 
 def memory_mb(per_corpus_mb):
     """Memory that grows with the corpus, and again with each retry."""
-    return lambda wildcards, attempt: int(attempt * (1000 + per_corpus_mb * CORPUS_MB))
+    return lambda wildcards, attempt: int(attempt * (1500 + per_corpus_mb * CORPUS_MB))
 
 
 def minutes(per_corpus_mb):
-    slowdown = 20 if settings.engine == "hts" else 1
-    return lambda wildcards, attempt: int(attempt * (5 + slowdown * per_corpus_mb * CORPUS_MB))
-
-
-def feature_files(features):
-    batches = plan.batches(features)
-    return [f"work/features/{features}/{batch}-of-{batches}" for batch in range(batches)]
-
-
-def fold_files(fold, features=None):
-    return {
-        "corpus": "work/corpus",
-        "fold": f"work/folds/{fold}",
-        "features": feature_files(features) if features else [],
-    }
+    return lambda wildcards, attempt: int(attempt * (5 + per_corpus_mb * CORPUS_MB))

@@ -1,86 +1,117 @@
-"""A job for each stage of training. With more than one shard, shards.smk makes the HMMs instead."""
+"""A job for each stage of HMM training, and for each network of an ensemble."""
 
 
-def spec_of(wildcards):
-    return plan.models[wildcards.model].spec
-
-
-def training_files(wildcards):
-    planned = plan.models[wildcards.model]
-    return fold_files(planned.fold, None if planned.spec.streams == "ema" else planned.spec.features)
-
-
-def parent_of(wildcards):
-    parent = plan.models[wildcards.model].parent
-    return f"work/hmms/{parent}" if parent else []
-
-
-if SHARDS == 1:
-
-    rule train_hmms:
-        input:
-            unpack(training_files),
-            parent=parent_of,
-        output:
-            "work/hmms/{model}",
-        log:
-            "logs/train_hmms/{model}.log",
-        params:
-            spec=spec_of,
-            engine=ENGINE,
-            code=CODE,
-        threads: THREADS
-        priority: 2
-        resources:
-            mem_mb=memory_mb(25),
-            runtime=minutes(0.05),
-        message:
-            "Training HMMs: {wildcards.model}"
-        script:
-            "../../scripts/train_hmms.py"
+rule train_hmms:
+    input:
+        needs("train_hmms"),
+    output:
+        WORK + "/train_hmms/{name}",
+    log:
+        "logs/train_hmms/{name}.log",
+    params:
+        run=the_run,
+    threads: THREADS
+    priority: 2
+    resources:
+        mem_mb=memory_mb(25),
+        runtime=minutes(0.05 * HTS_SLOWDOWN),
+    message:
+        "Training HMMs: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"
 
 
 rule train_durations:
     input:
-        unpack(training_files),
-        hmms="work/hmms/{model}",
+        needs("train_durations"),
     output:
-        "work/durations/{model}",
+        WORK + "/train_durations/{name}",
     log:
-        "logs/train_durations/{model}.log",
+        "logs/train_durations/{name}.log",
     params:
-        spec=spec_of,
-        engine=ENGINE,
-        code=CODE,
+        run=the_run,
     threads: THREADS
     priority: 1
     resources:
         mem_mb=memory_mb(10),
-        runtime=minutes(0.02),
+        runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
-        "Training state durations: {wildcards.model}"
+        "Training state durations: {wildcards.name}"
     script:
-        "../../scripts/train_durations.py"
+        "../../scripts/make_step.py"
+
+
+rule prepare_network:
+    input:
+        needs("prepare_network"),
+    output:
+        WORK + "/prepare_network/{name}",
+    log:
+        "logs/prepare_network/{name}.log",
+    params:
+        run=the_run,
+    priority: 4
+    resources:
+        mem_mb=memory_mb(15),
+        runtime=minutes(0.05),
+    message:
+        "Preparing to train networks: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"
 
 
 rule train_network:
     input:
-        unpack(lambda wildcards: fold_files(plan.networks[wildcards.model].fold)),
-        base=lambda wildcards: plan.networks[wildcards.model].condition.adapt_from or [],
+        needs("train_network"),
     output:
-        "work/networks/{model}",
+        WORK + "/train_network/{name}",
     log:
-        "logs/train_network/{model}.log",
+        "logs/train_network/{name}.log",
     params:
-        condition=lambda wildcards: plan.networks[wildcards.model].condition,
-        code=CODE,
-    # Its members train side by side.
-    threads: 2
+        run=the_run,
     priority: 2
     resources:
-        mem_mb=memory_mb(30),
-        runtime=minutes(0.5),
+        mem_mb=memory_mb(10),
+        runtime=minutes(0.1),
     message:
-        "Training networks: {wildcards.model}"
+        "Training a network: {wildcards.name}"
     script:
-        "../../scripts/train_network.py"
+        "../../scripts/make_step.py"
+
+
+rule join_networks:
+    input:
+        needs("join_networks"),
+    output:
+        WORK + "/join_networks/{name}",
+    log:
+        "logs/join_networks/{name}.log",
+    params:
+        run=the_run,
+    priority: 3
+    resources:
+        mem_mb=memory_mb(10),
+        runtime=minutes(0.02),
+    message:
+        "Calibrating the networks: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"
+
+
+rule train_oracle:
+    input:
+        needs("train_oracle"),
+    output:
+        WORK + "/train_oracle/{name}",
+    log:
+        "logs/train_oracle/{name}.log",
+    params:
+        run=the_run,
+    priority: 2
+    resources:
+        mem_mb=memory_mb(10),
+        runtime=minutes(0.1),
+    message:
+        "Training the oracle's networks: {wildcards.name}"
+    script:
+        "../../scripts/make_step.py"

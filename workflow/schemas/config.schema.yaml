@@ -11,7 +11,7 @@ properties:
     minLength: 1
   run:
     description: The conditions to run, as a list or parted by commas.
-    type: [array, string]
+    type: [array, string, "null"]
     items: {type: string}
     minItems: 1
   skip_unsupported:
@@ -23,7 +23,7 @@ properties:
       description: letters, digits and . _ + -, as it names files
       type: string
       pattern: '^\w[\w.+-]{0,79}\Z'
-    additionalProperties: {$ref: condition.schema.yaml}
+    additionalProperties: {$ref: condition}
   engine:
     enum: [auto, hts, builtin]
   hts:
@@ -37,13 +37,20 @@ properties:
         description: The pruning of re-estimation and alignment, in nats. The default is 10000.
         type: number
         minimum: 100
-  split: {$ref: "condition.schema.yaml#/properties/split"}
-  training: {$ref: "condition.schema.yaml#/properties/training"}
-  classes: {$ref: "condition.schema.yaml#/properties/classes"}
+  split: {$ref: "condition#/properties/split"}
+  training: {$ref: "condition#/properties/training"}
+  classes: {$ref: "condition#/properties/classes"}
   learning_curve:
     description: Shares of the training set on which to train each condition again.
     type: array
     items: {type: number, minimum: 0.01, maximum: 0.99}
+  degraded_recordings:
+    description: Test recordings on which audio systems are also tried with simulated noise, echo and band limits.
+    type: integer
+    minimum: 0
+  force:
+    description: Use a results folder that belongs to another corpus.
+    type: boolean
   shards:
     description: Jobs per pass of re-estimation, and per condition's predictions.
     type: integer

@@ -2,11 +2,9 @@
 
 from argparse import Namespace
 
-from cattrs import structure
-
 from emaflow.cli.options import corpus_root, given_config
 from emaflow.config.documents import complete
-from emaflow.core.conditions import Split
+from emaflow.config.settings import split_of
 from emaflow.core.outputs import Outputs
 from emaflow.corpus.check import describe, write_findings
 from emaflow.corpus.discovery import list_files
@@ -23,7 +21,7 @@ def main(options: Namespace) -> int:
     inputs = [*options.config, *list_files(settings).paths()] if tables else []
     outputs = Outputs(tables, inputs=inputs, corpus=root, force=options.force)
     front_end = load_front_end(document["text"])
-    findings = check_corpus(survey(settings, front_end), structure(document["split"], Split), front_end)
+    findings = check_corpus(survey(settings, front_end), split_of(document), front_end)
     try:
         with outputs:
             for table in tables:

@@ -35,9 +35,10 @@ def make_parser() -> argparse.ArgumentParser:
         return sub
 
     run = command("run", "train on a corpus, predict its test set and report", force=_OTHER_CORPUS)
-    run.add_argument("corpus", type=Path, nargs="?", help="its folder, unless the config names it")
+    run.usage = "emaflow run [CORPUS] [options]"
+    run.set_defaults(is_demo=False)
     demo = command("demo", "run on the packaged, simulated corpus", module="run", force=_OTHER_CORPUS)
-    demo.set_defaults(corpus=None, is_demo=True)
+    demo.set_defaults(is_demo=True)
     for sub in (run, demo):
         _run_options(sub)
 
@@ -98,9 +99,11 @@ def _count(text: str) -> int | None:
 
 
 def _run_options(run: argparse.ArgumentParser) -> None:
-    run.epilog = "Other options, such as --dry-run, go to Snakemake."
+    run.epilog = (
+        "CORPUS is its folder, unless the config names it. Other options, such as --dry-run, go to Snakemake."
+    )
     run.add_argument("--out", type=Path, metavar="DIR", help="the folder for the results (default: results)")
-    run.add_argument("--conditions", metavar="A,B", help="default: text-best,both-best,audio-best")
+    run.add_argument("--conditions", metavar="A,B", help="default: the -best ones; -light for the demo")
     run.add_argument("--engine", choices=["auto", "hts", "builtin"])
     run.add_argument("--cores", type=_count, metavar="N", help="default: all")
     run.add_argument("--profile", metavar="slurm|DIR", help="a Snakemake profile, to submit to a cluster")

@@ -26,7 +26,7 @@ class Progress(logging.Filter):
         if event == "progress":
             self.percent = 100 * facts["done"] // facts["total"]
         elif event == "job_info" and facts["rule_name"] != "all":
-            task = facts["rule_msg"] or " ".join([facts["rule_name"], *facts["wildcards"].values()])
+            task = facts["rule_msg"] or facts["rule_name"]
             print(f"[{self.percent:3}%] {task}", file=sys.stderr)
         is_routine = (
             event.startswith(("progress", "job_", "group_", "run_", "resources_")) and "error" not in event

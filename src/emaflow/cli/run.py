@@ -1,45 +1,54 @@
 """`emaflow run` and `emaflow demo`: the Snakefile, launched from anywhere."""
 
-import hashlib
 import logging
 import os
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import yaml
+from snakemake import cli as snakemake
 
 from emaflow.cli.options import corpus_root, given_config
 from emaflow.cli.progress import Progress
 from emaflow.config.documents import merged
-from emaflow.config.settings import load_settings
+from emaflow.core.digests import digest
 from emaflow.core.errors import ConfigError
 from emaflow.core.files import write_text
 from emaflow.core.resources import DEMO_CORPUS, ROOT
+from emaflow.formats.documents import as_yaml
+from emaflow.jobs.run import Run
+from emaflow.jobs.session import require_own_folder
 
 PROFILES = ROOT / "workflow" / "profiles"
 
 
 def main(options: Namespace) -> None:
-    if getattr(options, "is_demo", False):
-        options.corpus = DEMO_CORPUS
+    passed_on = list(options.passed_on)
+    # Only Snakemake knows which words are the values of its own options.
+    theirs = snakemake.get_argument_parser().parse_args(passed_on)
+    options.corpus = DEMO_CORPUS if options.is_demo else None
+    if theirs.targets and not options.is_demo:
+        passed_on.remove(corpus := theirs.targets[0])
+        options.corpus = Path(corpus)
     chosen = {"out": options.out and str(options.out), "run": options.conditions, "engine": options.engine}
+    chosen["force"] = options.force or None
     given = merged(given_config(options), {key: value for key, value in chosen.items() if value is not None})
     corpus_root(given)
-    arguments = ["--snakefile", str(ROOT / "Snakefile"), *_placement(options)]
-    settings = load_settings(given)
-    # Named by its content, as cluster jobs read it for as long as their run lasts.
-    text = yaml.safe_dump(settings.document, allow_unicode=True, sort_keys=False)
-    config = settings.out / "work" / "configs" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.yaml"
-    write_text(config, text)
-    os.chdir(settings.out)
-    if not os.access(Path.home(), os.W_OK):  # Snakemake cannot start without a cache folder
-        os.environ.setdefault("XDG_CACHE_HOME", str(settings.out / "work" / "cache"))
-
-    from snakemake.cli import main as snakemake
-
-    if {"-n", "--dry-run", "--dryrun", "--verbose"}.isdisjoint(options.passed_on):
+    arguments = [*passed_on, "--snakefile", str(ROOT / "Snakefile"), *_placement(options)]
+    run = Run(given)
+    require_own_folder(run)
+    out = run.settings.out
+    text = as_yaml(run.settings.document | {"force": run.settings.force})
+    if not (theirs.dryrun or theirs.verbose):
         logging.getLogger("snakemake.logging").addFilter(Progress())
-    snakemake([*options.passed_on, "--configfile", str(config), *arguments])
+    with TemporaryDirectory(prefix="emaflow-") as scratch:
+        # Named by its content, as cluster jobs read it for as long as their run lasts.
+        folder = Path(scratch) if theirs.dryrun else out
+        write_text(config := folder / "work" / "configs" / f"{digest(text)}.yaml", text)
+        os.chdir(folder)
+        if not os.access(Path.home(), os.W_OK):  # Snakemake cannot start without a cache folder
+            os.environ.setdefault("XDG_CACHE_HOME", str(folder / "work" / "cache"))
+        snakemake.main([*arguments, "--configfile", str(config)])
 
 
 def _placement(options: Namespace) -> list[str]:

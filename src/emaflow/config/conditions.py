@@ -1,40 +1,73 @@
 """From the config's entries to conditions that make sense and that the corpus can support."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from cattrs import structure
+from cattrs import BaseConverter
 
-from emaflow.config.documents import Document, merged
-from emaflow.core.conditions import Condition, HmmCondition, NetworkCondition
+from emaflow.config.documents import merged
+from emaflow.core.conditions import (
+    ALLOPHONE_CONTEXTS,
+    Condition,
+    ExternalCondition,
+    HmmCondition,
+    NetworkCondition,
+)
 from emaflow.core.errors import ConfigError, suggest
-from emaflow.hmm.model.allophones import SCHEMES
+from emaflow.formats.documents import Document
 
+_KINDS: dict[str, type[Condition]] = {
+    "hmm": HmmCondition,
+    "network": NetworkCondition,
+    "external": ExternalCondition,
+}
 _DURATIONS = {
     "text": ("predicted", "natural", "labels"),
     "both": ("aligned", "zscore"),
     "audio": ("aligned", "zscore"),
 }
-_NETWORK_KEYS = {"input", "method", "durations", "encoder", "adapt_from", "split", "training"}
+_SHARED = ("split", "training", "classes")
 
 
 def named_condition(name: str, document: Document) -> Condition:
-    entry = _resolved(name, document["conditions"], ())
-    if "input" not in entry:
+    """Keys of its own that would have no effect are refused. Shared and inherited ones are passed over."""
+    entries = document["conditions"]
+    entry: Document = {key: document[key] for key in _SHARED if key in document}
+    for ancestor in reversed(ancestry(name, entries)):
+        entry = merged(entry, entries[ancestor])
+    method = entry.get("method", "external" if "predictions" in entry else "hmm")
+    entry = {"name": name, "method": method} | entry
+    if method == "external":
+        entry.setdefault("input", "unknown")
+    elif entry.get("input") in _DURATIONS:
+        entry.setdefault("durations", _DURATIONS[entry["input"]][0])
+    else:
         raise ConfigError(
-            f"conditions.{name}: needs `input` or `like`. To change an existing condition, use its name. "
-            + suggest(name, document["conditions"].keys() - {name})
+            f"conditions.{name}: needs `like`, `predictions`, or an `input` of text, audio or both. "
+            f"To change an existing condition, use its name. {suggest(name, entries.keys() - {name})}"
         )
-    shared = {key: document[key] for key in ("split", "training", "classes") if key in document}
-    usual = {"name": name, "durations": _DURATIONS[entry["input"]][0]}
-    condition = structure(
-        merged(usual | shared, entry), NetworkCondition if entry.get("method") == "network" else HmmCondition
-    )
-    if conflicts := list(_conflicts(condition, entry)):
+    if not (conflicts := list(_conflicts(entry))):
+        condition = BaseConverter().structure(entry, _KINDS[method])
+        own = {key: value for key, value in entries[name].items() if key != "like"}
+        conflicts = list(_idle_keys(own, condition, condition))
+    if conflicts:
         raise ConfigError(f"conditions.{name}: {'; '.join(conflicts)}.")
-    return condition
+    return _without_idle_settings(condition, condition)
+
+
+def ancestry(name: str, entries: Mapping[str, Any]) -> list[str]:
+    """The name, that of the condition that it is `like`, and so on."""
+    names = [name]
+    while True:
+        if names[-1] not in entries:
+            place = f"conditions.{names[-2]}.like" if len(names) > 1 else "run"
+            raise ConfigError(f"{place}: there is no condition {names[-1]!r}. {suggest(names[-1], entries)}")
+        if names[-1] in names[:-1]:
+            raise ConfigError(f"conditions: `like` goes in a circle: {' -> '.join(names)}.")
+        if "like" not in entries[names[-1]]:
+            return names
+        names.append(entries[names[-1]]["like"])
 
 
 def with_learning_curve(conditions: Sequence[Condition], shares: Sequence[float]) -> list[Condition]:
@@ -45,6 +78,7 @@ def with_learning_curve(conditions: Sequence[Condition], shares: Sequence[float]
             split=replace(condition.split, train_share=share),
         )
         for condition in conditions
+        if condition.method != "external"
         for share in sorted(set(shares))
     ]
     return [*conditions, *smaller]
@@ -52,6 +86,8 @@ def with_learning_curve(conditions: Sequence[Condition], shares: Sequence[float]
 
 def unsupported(condition: Condition, label_kind: str) -> str | None:
     """Why a corpus with labels of this kind cannot train the condition, if it cannot."""
+    if condition.method == "external":
+        return None
     if label_kind == "none" and (condition.method, condition.input) != ("network", "audio"):
         return "needs phones, but the corpus has neither labels nor prompts"
     if label_kind == "plain" and condition.method == "hmm" and condition.context == "full":
@@ -59,51 +95,45 @@ def unsupported(condition: Condition, label_kind: str) -> str | None:
     return None
 
 
-def _resolved(name: str, entries: Mapping[str, Any], followed: tuple[str, ...]) -> Document:
-    if name not in entries:
-        place = f"conditions.{followed[-1]}.like" if followed else "run"
-        raise ConfigError(f"{place}: there is no condition {name!r}. {suggest(name, entries)}")
-    if name in followed:
-        raise ConfigError(f"conditions: `like` goes in a circle: {' -> '.join([*followed, name])}.")
-    entry = dict(entries[name])
-    return merged(_resolved(entry.pop("like"), entries, (*followed, name)) if "like" in entry else {}, entry)
+def _idle_keys(given: Document, settings: Any, condition: Condition, place: str = "") -> Iterator[str]:
+    known = {field.name: field for field in fields(settings)}
+    for key, value in given.items():
+        if key not in known:
+            if value is not None:
+                yield f"{place}{key} would have no effect with method {condition.method}"
+        elif (needs := known[key].metadata.get("needs")) and not needs.holds(condition):
+            if value != known[key].default:
+                yield f"{place}{key} would have no effect, as it needs {needs.words}"
+        elif isinstance(value, dict):
+            yield from _idle_keys(value, getattr(settings, key), condition, f"{key}.")
 
 
-def _conflicts(condition: Condition, entry: Document) -> Iterator[str]:
-    if condition.durations not in _DURATIONS[condition.input]:
-        yield f"with input {condition.input}, durations must be {' or '.join(_DURATIONS[condition.input])}"
-    if entry.get("encoder") and (condition.input == "text" or condition.method == "hmm"):
-        yield "an encoder needs method network, and audio to listen to"
-    if condition.method == "network":
-        if ignored := sorted(entry.keys() - _NETWORK_KEYS):
-            yield f"{', '.join(ignored)} would have no effect with method network"
-        if condition.durations in ("zscore", "labels"):
-            yield f"durations {condition.durations} needs method hmm"
+def _without_idle_settings(settings: Any, condition: Condition) -> Any:
+    """Put back the default of each setting that has no effect, so that equal systems are equal records."""
+    changes = {}
+    for field in fields(settings):
+        if (needs := field.metadata.get("needs")) and not needs.holds(condition):
+            changes[field.name] = field.default
+        elif is_dataclass(value := getattr(settings, field.name)):
+            changes[field.name] = _without_idle_settings(value, condition)
+    return replace(settings, **changes)
+
+
+def _conflicts(entry: Document) -> Iterator[str]:
+    if entry["method"] == "external":
+        if not entry.get("predictions"):
+            yield "method external needs `predictions`, a folder of ID.csv files"
         return
-    is_allophonic = condition.context in SCHEMES
-    if entry.get("adapt_from"):
-        yield "adapt_from needs method network"
-    if (condition.input == "audio") == (condition.recogniser == "none"):
-        yield "a recogniser (monophone, triphone or bigram) goes with input audio, and only with it"
-    if condition.recogniser == "bigram" and not is_allophonic:
-        yield f"the bigram recogniser needs one of the contexts {', '.join(SCHEMES)}"
-    if condition.input == "audio" and condition.method == "hmm" and condition.context == "full":
-        yield "a recogniser gives no linguistic contexts, so context cannot be full"
-    if condition.dependency != "none" and (condition.input == "text" or is_allophonic):
-        yield "a dependency needs audio as input, and context mono, quin or full"
-
-
-def with_absolute_paths(condition: Condition) -> Condition:
-    """Jobs run in the results folder."""
-    if condition.method != "network":
-        return condition
-    if condition.adapt_from:
-        base = Path(condition.adapt_from).expanduser().absolute()
-        if not base.is_file():
-            raise ConfigError(
-                f"conditions.{condition.name}.adapt_from: {base} does not exist. Name a model file."
-            )
-        condition = replace(condition, adapt_from=str(base))
-    if condition.encoder and (folder := Path(condition.encoder).expanduser()).is_dir():
-        condition = replace(condition, encoder=str(folder.absolute()))
-    return condition
+    takes, context = entry["input"], entry.get("context")
+    if entry["durations"] not in _DURATIONS[takes]:
+        yield f"with input {takes}, durations must be {' or '.join(_DURATIONS[takes])}"
+    if entry["method"] == "network":
+        if entry["durations"] in ("zscore", "labels"):
+            yield f"durations {entry['durations']} needs method hmm"
+    elif takes == "audio":
+        if entry.get("recogniser", "none") == "none":
+            yield "input audio needs a recogniser: monophone, triphone or bigram"
+        if entry.get("recogniser") == "bigram" and context not in ALLOPHONE_CONTEXTS:
+            yield f"the bigram recogniser needs one of the contexts {', '.join(ALLOPHONE_CONTEXTS)}"
+        if context == "full":
+            yield "a recogniser gives no linguistic contexts, so context cannot be full"

@@ -1,14 +1,14 @@
 """Config files as plain mappings: read, laid over the defaults, and checked against the schema."""
 
 from collections.abc import Iterator, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
-from referencing import Registry, Resource
 
+from emaflow.config.schema import schemas
 from emaflow.core.errors import ConfigError, suggest
-from emaflow.core.resources import CONFIG, SCHEMAS
+from emaflow.core.resources import CONFIG
 from emaflow.formats.documents import Document, read_document
 
 
@@ -27,14 +27,16 @@ def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Document:
 
 def complete(given: Mapping[str, Any]) -> Document:
     """The whole config, checked. All its mistakes are named at once."""
-    defaults = [read_document(CONFIG / name) for name in ("conditions.yaml", "config.yaml")]
-    document: Document = reduce(merged, [*defaults, given], {})
-    schemas = {path.name: read_document(path) for path in SCHEMAS.glob("*.yaml")}
-    registry = Registry().with_resources((name, Resource.from_contents(s)) for name, s in schemas.items())
-    errors = Draft202012Validator(schemas["config.schema.yaml"], registry=registry).iter_errors(document)
+    document: Document = reduce(merged, [*_defaults(), given], {})
+    errors = Draft202012Validator({"$ref": "config.schema.yaml"}, registry=schemas()).iter_errors(document)
     if mistakes := sorted(line for error in errors for line in _explain(error)):
         raise ConfigError("\n  ".join(["The config cannot be used:", *mistakes]))
     return document
+
+
+@cache
+def _defaults() -> list[Document]:
+    return [read_document(CONFIG / name) for name in ("conditions.yaml", "config.yaml")]
 
 
 def _explain(error: ValidationError) -> Iterator[str]:

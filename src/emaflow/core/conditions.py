@@ -88,7 +88,7 @@ class _Tested:
     """What every kind of system has: a name, an input, and the way it is tested."""
 
     name: str
-    input: Literal["text", "audio", "both"]
+    input: Literal["text", "audio", "both", "unknown"]
     _: KW_ONLY
     split: Split = Split()
 

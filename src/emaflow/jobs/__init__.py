@@ -1,5 +1,1 @@
-"""The steps of a run, each from files to files, and each in a process of its own."""
-
-from emaflow.core.process import tune_process
-
-tune_process()  # before a job's other imports, which gain from it too
+"""A run as Snakemake's jobs, which load, call and save; and the results folder that they fill."""

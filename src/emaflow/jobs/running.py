@@ -9,19 +9,24 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from emaflow.core import progress
 from emaflow.core.errors import EmaflowError
+from emaflow.core.process import tune_process
 
-FAILURES = Path("logs/failures")
+FAILURE = ".log.error"
 
 logger = logging.getLogger("emaflow")
 
 
 @contextmanager
 def job(log: str) -> Iterator[None]:
-    """Log everything to a file and warnings to the terminal too. Leave any error under `FAILURES`."""
+    """Log to a file, with warnings and progress on the terminal too. Leave any error beside the log."""
+    tune_process()
     to_file, to_terminal = logging.FileHandler(log, "w", encoding="utf-8"), logging.StreamHandler()
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    to_terminal.setLevel(logging.WARNING)
+    to_terminal.addFilter(
+        lambda record: record.levelno >= logging.WARNING or record.name == progress.__name__
+    )
     logger.handlers, logging.raiseExceptions = [to_file, to_terminal], False
     logger.setLevel(logging.INFO)
     try:
@@ -33,7 +38,6 @@ def job(log: str) -> Iterator[None]:
         message = str(error) if expected else f"{error!r}\nThe traceback is in {Path(log).absolute()}."
         print(message, file=sys.stderr)
         with suppress(OSError):  # the disk may be full
-            FAILURES.mkdir(exist_ok=True)
-            (FAILURES / "-".join(Path(log).parts[1:])).write_text(message, encoding="utf-8")
+            Path(log).with_suffix(FAILURE).write_text(message, encoding="utf-8")
         raise SystemExit(1) from error
     logger.info("Done in %.2f s of CPU time.", time.process_time())

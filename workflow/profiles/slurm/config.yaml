@@ -15,5 +15,4 @@ latency-wait: 120
 retries: 2
 keep-going: true
 group-components:
-  trees: 5
   predictions: 4
