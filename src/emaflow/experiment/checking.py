@@ -20,9 +20,9 @@ from emaflow.text.frontend import FrontEnd
 from emaflow.text.sentence import Sentence
 
 LEAST_SENTENCES = 8  # with fewer, the aligner learns wrong phones as well as right ones
-FOREIGN_SHARE = 0.5  # of the speaker's usual fit
+LEARNT_SHARE, UNSEEN_SHARE = 0.5, 0.4  # the least of the speaker's usual fit, on each side of the fold
 DOUBTFUL = 0.65  # a median fit that wrong phones can reach by being trained on
-TRIED, RIVALS = 60, 4
+TRIED, RIVALS = 30, 4
 REMEDY = "Check that the labels or prompts have the ids of their own recordings, and are of what was said."
 
 
@@ -101,10 +101,11 @@ def _foreign(session: Session, fits: Mapping[Recording, float]) -> list[Finding]
             by_speaker[recording.speaker].append(fits[recording])
         usual |= {speaker: float(np.percentile(own, 75)) for speaker, own in by_speaker.items()}
     found = []
-    for recording, fit in fits.items():
-        if fit < FOREIGN_SHARE * (norm := usual[recording.speaker]):
-            cause = f"its phones do not fit its audio (a fit of {fit:.2f}, where {norm:.2f} is usual)"
-            found.append(session.about(recording, "foreign-text", cause, REMEDY, recording.labels))
+    for side, share in ((session.train, LEARNT_SHARE), (session.test, UNSEEN_SHARE)):
+        for recording in side:
+            if (fit := fits[recording]) < share * (norm := usual[recording.speaker]):
+                cause = f"its phones do not fit its audio (a fit of {fit:.2f}, where {norm:.2f} is usual)"
+                found.append(session.about(recording, "foreign-text", cause, REMEDY, recording.labels))
     return found
 
 
@@ -114,17 +115,14 @@ def _are_mostly_foreign(training: Mapping[Recording, AlignerInput], threads: int
     for example in training.values():
         by_phones[example.transcript.phones].append(example)
     sentences = sorted(by_phones.values(), key=lambda examples: len(examples[0].transcript.phones))
-    learnt = [example for number, examples in enumerate(sentences) if number % 3 for example in examples]
-    aligner, unseen = train_aligner(spread(learnt, 3 * TRIED), threads), sentences[::3]
     wins = []
-    for number, example in spread(
-        [(n, each) for n, examples in enumerate(unseen) for each in examples], TRIED
-    ):
-        first = max(0, min(number - RIVALS // 2, len(unseen) - RIVALS - 1))
-        rivals = [unseen[n][0] for n in range(first, min(first + RIVALS + 1, len(unseen))) if n != number]
-        own, *others = (
-            frame_fit(aligner, AlignerInput(example.mfcc, each.transcript.untimed()))
-            for each in (example, *rivals)
-        )
-        wins.append(own > max(others))
-    return 2 * sum(wins) < len(wins)
+    for half in (0, 1):
+        learnt = [example for examples in sentences[1 - half :: 2] for example in examples]
+        aligner = train_aligner(spread(learnt, 2 * TRIED), threads)
+        unseen = [(n, example) for n in range(half, len(sentences), 2) for example in sentences[n]]
+        for number, example in spread(unseen, TRIED):
+            # The nearest in length come first, and the very first is its own.
+            choices = sorted(range(half, len(sentences), 2), key=lambda n: abs(n - number))[: RIVALS + 1]
+            inputs = [AlignerInput(example.mfcc, sentences[n][0].transcript.untimed()) for n in choices]
+            wins.append(np.argmax([frame_fit(aligner, each) for each in inputs]) == 0)
+    return bool(np.mean(wins) < 0.55)
