@@ -18,7 +18,7 @@ def frame_fit(aligner: ForcedAligner, example: AlignerInput) -> float:
     The phones keep their own times if they have any. If not, they may pause anywhere.
     """
     model, times = aligner.acoustic_model, example.transcript.boundaries
-    features, units = frame_features(example.mfcc), aligner.units(example.transcript)
+    features, units = frame_features(example.mfcc, aligner.columns), aligner.units(example.transcript)
     if SHORTEST * len(units) > len(features):
         return 0.0
     scores = model.weights @ features.T
