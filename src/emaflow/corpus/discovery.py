@@ -5,38 +5,73 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
 from emaflow.core.errors import ConfigError, InputError
+from emaflow.corpus.groups import Identity, Selector, group_values, identify
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.formats import suffixes
 
 PEEKED_FILES = 9
+FOLDER_DEPTH = 2  # speakers, then sessions
+_CLUTTER = ("README", "THUMBS", "DESKTOP")
+_TWO_WORDS = re.compile(rb"(?m)^[^\d\n#=]+ [^\d\n=]+$")
 _FULL_CONTEXT = re.compile(rb"/A:\w+_\w+_\w+/B:.*/J:|^EST_File utterance")
+
+Files = dict[str, list[Path]]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The files of a corpus. Each of the first three maps an id to its files, the preferred first."""
+    """The files of a corpus, without those of the recordings that the settings leave out.
+
+    Attributes:
+        audio, ema, labels: The files of each id, the preferred first.
+        label_tables: By folder, the files that hold many recordings' labels. The root's folder is "".
+        prompts, test_lists, tables: By folder too; each speaks for the recordings under its folder.
+        identities: Of every id, the excluded too.
+        unmatched: The rows of the tables that name no recording.
+        passed_over: Files among the recordings' that are of no known kind, and have no namesake that is.
+    """
 
     root: Path
-    audio: dict[str, list[Path]]
-    ema: dict[str, list[Path]]
-    labels: dict[str, list[Path]]
-    prompts: Path | None
-    test_list: Path | None
-    palate: Path | None
+    audio: Files
+    ema: Files
+    labels: Files
+    label_tables: Files
+    prompts: dict[str, Path]
+    test_lists: dict[str, Path]
+    tables: dict[str, Path]
+    palates: Files
     readme: Path | None
+    identities: dict[str, Identity]
+    excluded: frozenset[str]
+    unmatched: dict[str, Path]
+    passed_over: list[Path]
+
+    @property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """The values that each group takes."""
+        return group_values(self.identities[name] for name in self.audio)
+
+    @property
+    def speakers(self) -> tuple[str, ...]:
+        return self.groups.get("speaker", ())
+
+    @property
+    def test_list(self) -> Path | None:
+        return next(iter(self.test_lists.values()), None)
 
     def paths(self) -> list[Path]:
-        groups = [paths for role in (self.audio, self.ema, self.labels) for paths in role.values()]
-        single = filter(None, (self.prompts, self.test_list, self.palate, self.readme))
-        return list(dict.fromkeys([*(path for paths in groups for path in paths), *single]))
+        several = (self.audio, self.ema, self.labels, self.label_tables, self.palates)
+        found = [path for files in several for paths in files.values() for path in paths]
+        found += [path for files in (self.prompts, self.test_lists, self.tables) for path in files.values()]
+        return list(dict.fromkeys([*found, *filter(None, [self.readme])]))
 
 
 @dataclass(frozen=True)
@@ -55,19 +90,50 @@ def list_files(settings: CorpusSettings) -> Listing:
     if not root.is_dir():
         state = "is not a folder" if root.exists() else "does not exist"
         raise InputError(f"{root}: the corpus {state}. Check its path (corpus.root in a config).")
-    prompts = _single(root, settings.prompts or "prompts.tsv")
-    test_list = _single(root, settings.test_list or "test.txt")
-    palate = _single(root, settings.palate or "palate.tsv")
-    readme = _single(root, "README*")
-
-    def by_id(place: str, known: tuple[str, ...], taken: Iterable[Path | None] = ()) -> dict[str, list[Path]]:
-        return _by_id(_find(root, place, known), known, {prompts, test_list, palate, readme, *taken})
-
-    audio = by_id(settings.audio, suffixes.AUDIO)
-    ema = by_id(settings.ema, suffixes.EMA)
-    tracks = [paths[0] for paths in ema.values() if paths[0].suffix.lower() != ".mat"]
-    labels = {} if settings.labels == "none" else by_id(settings.labels or "labels", suffixes.LABELS, tracks)
-    return Listing(root, audio, ema, labels, prompts, test_list, palate, readme)
+    folders = _folders(root, settings)
+    prompts, test_lists, tables, readmes = (
+        {folder: paths[0] for folder, paths in _files_at(root, folders, place).items()}
+        for place in (
+            settings.prompts or "prompts.tsv",
+            settings.test_list or "test.txt",
+            settings.recordings or "recordings.tsv",
+            "README*",
+        )
+    )
+    palates = _files_at(root, folders, settings.palate or "palate.tsv")
+    taken = {path for files in (prompts, test_lists, tables, readmes) for path in files.values()}
+    taken.update(*palates.values())
+    audio, other_audio = _role(root, folders, settings.audio, suffixes.AUDIO, taken)
+    ema, other_ema = _role(root, folders, settings.ema, suffixes.EMA, taken)
+    names = _Names(root, audio, ema)
+    ema_files = names.by_id(ema)
+    taken.update(paths[0] for paths in ema_files.values() if paths[0].suffix.lower() != ".mat")
+    labels, other_labels = _role(root, folders, settings.labels or "labels", suffixes.LABELS, taken)
+    label_tables = _take_tables(root, labels, settings, {path.stem for path in audio})
+    passed_over = (other_audio | other_ema | other_labels).difference(taken, audio, ema, labels)
+    roles = (names.by_id(audio), ema_files, names.by_id(labels))
+    identities, unmatched = identify(dict(sorted(names.identities.items())), settings.id_pattern, tables)
+    selector = Selector(identities)
+    excluded = frozenset(name for entry in settings.left_out for name in selector.select(entry))
+    audio_files, ema_files, label_files = (
+        {name: paths for name, paths in files.items() if name not in excluded} for files in roles
+    )
+    return Listing(
+        root=root,
+        audio=audio_files,
+        ema=ema_files,
+        labels=label_files,
+        label_tables=label_tables,
+        prompts=prompts,
+        test_lists=test_lists,
+        tables=tables,
+        palates=palates,
+        readme=next(iter(readmes.values()), None),
+        identities=identities,
+        excluded=excluded,
+        unmatched=unmatched,
+        passed_over=sorted(passed_over),
+    )
 
 
 def fingerprint(settings: CorpusSettings) -> Fingerprint:
@@ -82,47 +148,146 @@ def fingerprint(settings: CorpusSettings) -> Fingerprint:
     return Fingerprint(digest.hexdigest()[:16], size_bytes, len(listing.audio))
 
 
-def label_kind(settings: CorpusSettings) -> Literal["none", "prompts", "plain", "full"]:
+def label_kind(
+    settings: CorpusSettings, listing: Listing | None = None
+) -> Literal["none", "prompts", "plain", "full"]:
     """What the corpus offers as phones, by a few of its label files. "full" is English full contexts."""
-    listing = list_files(settings)
-    paths = [paths[0] for paths in listing.labels.values()]
+    listing = listing or list_files(settings)
+    paths = [paths[0] for paths in (*listing.labels.values(), *listing.label_tables.values())]
     if not paths:
         return "prompts" if listing.prompts else "none"
-    are_full = []
+    kinds = []
     for path in paths[:: max(1, len(paths) // PEEKED_FILES)]:
         with suppress(OSError), path.open("rb") as file:
             if head := file.read(8192).replace(b"\0", b""):
-                are_full.append(bool(_FULL_CONTEXT.search(head)))
-    return "full" if 2 * sum(are_full) > len(are_full) else "plain"
+                kinds.append("full" if _FULL_CONTEXT.search(head) else "plain")
+                if _TWO_WORDS.search(head) and _holds_words(path):
+                    kinds[-1] = "prompts"
+    if 2 * kinds.count("prompts") > len(kinds):
+        return "prompts"
+    return "full" if 2 * kinds.count("full") > len(kinds) else "plain"
 
 
-def is_excluded(name: str, settings: CorpusSettings) -> bool:
-    return any(name == pattern or fnmatchcase(name, pattern) for pattern in settings.exclude)
+def _holds_words(path: Path) -> bool:
+    from emaflow.text.labels import words_in  # slow to import, and seldom needed
+
+    return words_in(path) is not None
 
 
 def files_under(folder: Path) -> list[Path]:
     """Every file in a folder and its subfolders, but for hidden ones and editors' backups."""
     found = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        folders[:] = filter(_is_shown, folders)
         here = Path(parent)
-        found += [here / name for name in names if not name.startswith(".") and not name.endswith("~")]
+        found += [here / name for name in names if _is_shown(name)]
     return found
 
 
-def _find(root: Path, place: str, known: tuple[str, ...]) -> list[Path]:
-    """The files that a setting names. Of a folder, only those with a known suffix, if it has any."""
-    found = []
-    for match in _matches(root, place):
-        inside = files_under(match) if match.is_dir() else [match]
-        inside = [path for path in inside if path.stem.upper() != "README"]
-        found += [path for path in inside if path.suffix.lower() in known] or inside
-    return found
+class _Names:
+    """Gives files their ids: their stems, or where these repeat, the folders that tell them apart as well.
+
+    Such a folder is one that the audio and the EMA both have, as F1 in wav/F1/001.wav and F1/pos/001.pos.
+    """
+
+    def __init__(self, root: Path, audio: dict[Path, str], ema: dict[Path, str]) -> None:
+        self._root = root
+        self.identities: dict[str, Identity] = {}
+        of_audio, of_ema = ([set(self._parts(f)) for f in {p.parent for p in role}] for role in (audio, ema))
+        self._telling = set().union(*of_audio) & set().union(*of_ema)
+        self._telling -= self._telling.intersection(*of_audio)
+        self._telling.update(*(folder.split("/") for folder in {*audio.values(), *ema.values()}))
+        stems = Counter(name.rpartition("/")[2] for name in set(map(self._name, audio)))
+        self._stems_repeat = max(stems.values(), default=0) > 1
+
+    def by_id(self, found: dict[Path, str]) -> Files:
+        """A file outside those folders serves the recordings of its stem that have none of their own."""
+        namesakes: dict[str, list[str]] = {}
+        for name, identity in self.identities.items():
+            namesakes.setdefault(identity.stem, []).append(name)
+        files: Files = {}
+        shared: Files = {}
+        for path, folder in found.items():
+            identity = Identity(self._name(path), folder)
+            name = identity.name if self._stems_repeat else identity.stem
+            if name in namesakes and name not in self.identities:
+                for namesake in namesakes[name]:
+                    shared.setdefault(namesake, []).append(path)
+            else:
+                files.setdefault(name, []).append(path)
+                self.identities.setdefault(name, identity)
+        return dict(sorted((shared | files).items()))
+
+    def _name(self, path: Path) -> str:
+        folders = [part for part in self._parts(path.parent) if part in self._telling]
+        return unicodedata.normalize("NFC", "/".join([*folders, path.stem]))
+
+    def _parts(self, folder: Path) -> tuple[str, ...]:
+        parts, root = folder.parts, self._root.parts
+        return parts[len(root) :] if parts[: len(root)] == root else parts
+
+
+def _folders(root: Path, settings: CorpusSettings) -> list[str]:
+    """The root; and unless that has the audio, the folders of speakers and sessions that are laid out so."""
+    if _matches(root, settings.audio):
+        return [""]
+    found: dict[Path, bool] = {}
+    level = [root]
+    for _ in range(FOLDER_DEPTH):
+        inner = [folder for parent in level for folder in sorted(parent.glob("*/")) if _is_shown(folder.name)]
+        for folder in inner:
+            if any(has := [bool(_matches(folder, place)) for place in (settings.audio, settings.ema)]):
+                found[folder] = all(has)
+        level = [folder for folder in inner if folder not in found]
+    kept = {*found, *(folder.parent for folder in found)} - {root} if any(found.values()) else ()
+    return ["", *sorted(folder.relative_to(root).as_posix() for folder in kept)]
+
+
+def _role(
+    root: Path, folders: list[str], place: str, known: tuple[str, ...], taken: Collection[Path]
+) -> tuple[dict[Path, str], set[Path]]:
+    """The folder of each file that a setting names, the preferred suffixes first; and the files passed over.
+
+    Of a folder, only the files with a known suffix are taken, if it has any.
+    """
+    found, passed_over = {}, set()
+    for folder in reversed(folders):
+        for match in _matches(root / folder, place):
+            inside = files_under(match) if match.is_dir() else [match]
+            inside = [path for path in inside if path.stem.upper() not in _CLUTTER]
+            kept = [path for path in inside if path.suffix.lower() in known] or inside
+            found |= dict.fromkeys(kept, folder)
+            stems = {path.stem for path in kept}
+            passed_over.update(path for path in inside if path.stem not in stems)
+    ranks = {suffix: rank for rank, suffix in enumerate(known)}
+    paths = sorted(found, key=lambda path: (ranks.get(path.suffix.lower(), len(known)), str(path)))
+    return {path: found[path] for path in paths if path not in taken}, passed_over
+
+
+def _take_tables(root: Path, labels: dict[Path, str], settings: CorpusSettings, stems: set[str]) -> Files:
+    """Move out of `labels` the master label files, and a file that the setting itself names."""
+    tables: Files = {}
+    for path, folder in list(labels.items()):
+        is_named = path.stem not in stems and path == root / folder / Path(settings.labels or "").expanduser()
+        if is_named or path.suffix.lower() == ".mlf":
+            tables.setdefault(labels.pop(path), []).append(path)
+    return tables
+
+
+def _files_at(root: Path, folders: Iterable[str], place: str) -> Files:
+    found: dict[Path, str] = {}
+    for folder in folders:
+        for path in _matches(root / folder, place):
+            if not path.is_dir():
+                found.setdefault(path, folder)
+    return {folder: [path for path in found if found[path] == folder] for folder in found.values()}
 
 
 def _matches(root: Path, place: str) -> list[Path]:
     """Patterns ignore case, as the disks that corpora come from often do."""
-    if (literal := root / Path(place).expanduser()).exists():
+    if place == "none":
+        return []
+    if os.path.exists(literal := root / Path(place).expanduser()):  # noqa: PTH110 (Path's fails if unreadable)
         return [literal]
     pattern = re.sub(
         r"\[.*?\]|([a-zA-Z])", lambda m: f"[{m[1].lower()}{m[1].upper()}]" if m[1] else m[0], place
@@ -130,16 +295,5 @@ def _matches(root: Path, place: str) -> list[Path]:
     return [root / name for name in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
 
 
-def _single(root: Path, place: str) -> Path | None:
-    return (
-        None if place == "none" else next((path for path in _matches(root, place) if not path.is_dir()), None)
-    )
-
-
-def _by_id(paths: list[Path], known: tuple[str, ...], taken: set[Path | None]) -> dict[str, list[Path]]:
-    ranks = {suffix: rank for rank, suffix in enumerate(known)}
-    found: dict[str, list[Path]] = {}
-    for path in sorted(paths, key=lambda path: (ranks.get(path.suffix.lower(), len(known)), str(path))):
-        if path not in taken:
-            found.setdefault(unicodedata.normalize("NFC", path.stem), []).append(path)
-    return dict(sorted(found.items()))
+def _is_shown(name: str) -> bool:
+    return not name.startswith((".", "__MACOSX")) and not name.endswith("~")

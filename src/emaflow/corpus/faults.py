@@ -5,17 +5,20 @@ from pathlib import Path
 import numpy as np
 
 from emaflow.core.arrays import Bools, Singles
+from emaflow.core.channels import sensor_columns
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.corpus.cleaning import track_end_s
 from emaflow.corpus.findings import Findings
-from emaflow.corpus.gaps import MAX_GAP_S, gaps_of, runs_of, sensors_of
+from emaflow.corpus.gaps import MAX_GAP_S, gaps_of, runs_of
+from emaflow.corpus.records import Recording
 from emaflow.formats.audio import LEVEL_STEP_S, SPEECH_RATE_HZ, Audio, levels_db, missing_bandwidth, swing_db
+from emaflow.formats.reading import RESTORE
 
-MAX_DURATION_S = 60.0
+MAX_MINUTES = 30
+MAX_UTTERANCE_S = 60.0
 SILENT_DB = -70.0
 STEADY_DB = 6.0
-SPEECH_RANGE_DB = 30.0
 CLIPPED_RUN = 3
 LOST_SPEECH_S = 0.15
 SURPLUS_S, SURPLUS_SHARE = 0.3, 0.15
@@ -24,11 +27,31 @@ MAX_MISSING_SHARE = 0.25
 SAME_RECORDING = "Check that these files come from the same recording, and that none was cut."
 
 
-def check_audio(findings: Findings, audio: Audio, channel: int) -> Bools:
-    """Report on the sound, and return which of its steps of `LEVEL_STEP_S` are loud enough to be speech."""
+def check_duration(findings: Findings, audio: Audio) -> bool:
+    """Report a recording that is too long to be read, and return whether it is not."""
+    if round(audio.duration_s / 60) > MAX_MINUTES:
+        cause = f"lasts {audio.duration_s / 60:.0f} minutes; the limit is {MAX_MINUTES}"
+        findings.add("exclusion", "too-long", cause, "Cut its files into parts.", audio.path)
+        return False
+    return True
+
+
+def check_uncut(findings: Findings, recording: Recording) -> None:
+    if recording.duration_s > MAX_UTTERANCE_S and not findings.has("silent"):
+        cause = (
+            f"lasts {recording.duration_s:.0f} s, and cannot be cut to the limit of {MAX_UTTERANCE_S:.0f} s: "
+            "no pause that its text marks is heard in it"
+        )
+        remedy = "Mark its pauses, by sil among the phones or punctuation in the prompt; or time its labels."
+        findings.add("exclusion", "too-long", cause, remedy, recording.labels or recording.audio)
+
+
+def check_audio(findings: Findings, audio: Audio, channel: int) -> None:
     samples = audio.channel(channel)
     levels = levels_db(samples, audio.rate_hz)
     swing = swing_db(levels)
+    if audio.damage:
+        findings.add("exclusion", "damaged", f"{audio.path.name} {audio.damage}", RESTORE, audio.path)
     if levels.max() < SILENT_DB or swing < STEADY_DB:
         cause = (
             "is silent"
@@ -37,10 +60,7 @@ def check_audio(findings: Findings, audio: Audio, channel: int) -> Bools:
         )
         remedy = "Check the microphone's channel (corpus.audio_channel), or record it again."
         findings.add("exclusion", "silent", f"{audio.path.name} {cause}", remedy, audio.path)
-        return np.zeros(len(levels), bool)
-    if audio.duration_s > MAX_DURATION_S:
-        cause = f"lasts {audio.duration_s:.0f} s; the limit for training is {MAX_DURATION_S:.0f} s"
-        findings.add("exclusion", "too-long", cause, "Cut it into sentences.", audio.path)
+        return
     if runs := _clipped_runs(samples):
         cause = f"the audio is clipped in {runs} places"
         findings.add(
@@ -49,14 +69,12 @@ def check_audio(findings: Findings, audio: Audio, channel: int) -> Bools:
     if audio.rate_hz < SPEECH_RATE_HZ:
         remedy = "Use the original recording if it has a higher rate."
         findings.add("note", "bandwidth", f"the audio {missing_bandwidth(audio)}", remedy, audio.path)
-    # In a noisy room the usual range would reach down into the noise.
-    top = np.percentile(levels[np.isfinite(levels)], 98)
-    return levels > max(levels.max() - SPEECH_RANGE_DB, top - 0.6 * swing)
 
 
 def check_track_length(
     findings: Findings, track: Track, duration_s: float, loud: Bools, *files: Path
-) -> None:
+) -> bool:
+    """Report EMA that does not fit the audio, and return whether it does."""
     start_s, end_s = float(track.times[0]), track_end_s(track)
     if _speech_outside(loud, start_s, end_s) > LOST_SPEECH_S or _overruns(end_s, duration_s):
         span = (
@@ -66,6 +84,8 @@ def check_track_length(
         )
         cause = f"the EMA {span}, but the audio lasts {duration_s:.2f} s"
         findings.add("exclusion", "mismatch", cause, f"{SAME_RECORDING} Check the EMA's rate too.", *files)
+        return False
+    return True
 
 
 def check_label_length(
@@ -89,15 +109,18 @@ def check_label_length(
     return cause is None
 
 
-def check_gaps(findings: Findings, track: Track, duration_s: float, path: Path) -> None:
-    long, short = [], []
-    for sensor, column in zip(sensors_of(track.channels), track.positions[:, ::2].T, strict=True):
+def check_gaps(findings: Findings, track: Track, duration_s: float, path: Path) -> tuple[str, ...]:
+    """Report the gaps, and return the channels of the sensors that are missing throughout."""
+    long, short, lost = [], [], []
+    for sensor, columns in sensor_columns(track.channels).items():
+        column = track.positions[:, columns[0]]
         gaps = np.clip(gaps_of(track.times, column), 0, duration_s)
         lengths = gaps[:, 1] - gaps[:, 0]
         if not lengths.any():
             continue
         if np.isnan(column).all():
             long.append(f"{sensor} is missing throughout")
+            lost += [track.channels[number] for number in columns]
         elif lengths.max() > MAX_GAP_S + 1e-6:
             long.append(
                 f"{sensor} is missing for {lengths.max():.2f} s from {gaps[lengths.argmax(), 0]:.2f} s"
@@ -107,11 +130,12 @@ def check_gaps(findings: Findings, track: Track, duration_s: float, path: Path) 
         else:
             short.append(f"{sensor} is missing for up to {lengths.max() * 1000:.0f} ms")
     if long:
-        remedy = "Record it again. If one sensor often fails, leave it out of corpus.sensors."
+        remedy = "Networks still train on what was measured. `emaflow repair` can fill in the rest."
         findings.add("exclusion", "dropout", "; ".join(long), remedy, path)
     elif short:
         remedy = "None is needed: short gaps are interpolated for training, and never scored."
         findings.add("note", "dropout", "; ".join(short), remedy, path)
+    return tuple(lost)
 
 
 def _clipped_runs(samples: Singles) -> int:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from emaflow.core.arrays import Bools, Floats, Ints
+from emaflow.core.channels import sensor_columns
 from emaflow.core.track import Track
 
 MAX_GAP_S = 0.1
@@ -16,26 +17,24 @@ def with_gaps_marked(track: Track) -> Track:
 
     That is where either axis is missing, where both are exactly 0 or frozen, and where the times skip frames.
     """
-    pairs = by_sensor(track).copy()
+    pairs = by_sensor(track)
     pairs[np.isnan(pairs).any(axis=2) | (pairs == 0).all(axis=2)] = np.nan
     pairs[_frozen(track.times, pairs)] = np.nan
     steps = np.diff(track.times)
     step = np.median(steps)
     holes = np.flatnonzero(steps > DROPPED_STEPS * step)
+    positions = track.positions.copy()
+    positions[:, _columns(track)] = pairs
     return Track(
         np.insert(track.times, holes + 1, track.times[holes] + step),
         track.channels,
-        np.insert(pairs.reshape(len(pairs), -1), holes + 1, np.nan, axis=0),
+        np.insert(positions, holes + 1, np.nan, axis=0),
     )
 
 
 def by_sensor(track: Track) -> Floats:
-    """(frames, sensors, 2)."""
-    return track.positions.reshape(len(track.times), -1, 2)
-
-
-def sensors_of(channels: tuple[str, ...]) -> list[str]:
-    return [channel[:-2] for channel in channels[::2]]
+    """(frames, sensors, 2), a copy of each sensor's x and y."""
+    return track.positions[:, _columns(track)]
 
 
 def gaps_of(times: Floats, column: Floats) -> Floats:
@@ -46,6 +45,10 @@ def gaps_of(times: Floats, column: Floats) -> Floats:
 def runs_of(marked: Bools) -> Ints:
     """(runs, 2): the first index of each run of True, and the one after its last."""
     return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _columns(track: Track) -> Ints:
+    return np.array(list(sensor_columns(track.channels).values()))
 
 
 def _frozen(times: Floats, pairs: Floats) -> Bools:

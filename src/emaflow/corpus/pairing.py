@@ -1,12 +1,12 @@
 """Whether a corpus's files belong together."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
 from emaflow.corpus.discovery import Listing
 from emaflow.corpus.findings import Findings, some
+from emaflow.corpus.groups import pattern_groups
 from emaflow.corpus.settings import CorpusSettings
 
 MAX_NEAR_NAMES = 30  # seeking near names is quadratic
@@ -14,36 +14,57 @@ LAYOUT = "Put the files there, or say in a config where they are: `emaflow init`
 
 
 def id_part(name: str, part: str, settings: CorpusSettings) -> str | None:
-    """The "speaker" or "sentence" in an id, by the settings' pattern."""
-    match = re.search(settings.id_pattern, name) if settings.id_pattern else None
-    return match.groupdict().get(part) if match else None
+    return pattern_groups(name, settings.id_pattern).get(part)
 
 
-def check_layout(findings: Findings, listing: Listing, settings: CorpusSettings, ids: list[str]) -> None:
-    """Report what the settings name but the folder lacks, and a second speaker."""
+def check_layout(findings: Findings, listing: Listing, settings: CorpusSettings) -> None:
+    """Report what the settings name but the folder lacks, and what the folder has but nothing reads."""
+    has_labels = bool(listing.labels or listing.label_tables)
     places = {
-        "audio": (settings.audio, listing.audio),
-        "ema": (settings.ema, listing.ema),
-        "labels": (settings.labels, listing.labels or listing.prompts),
-        "prompts": (settings.prompts, listing.prompts or listing.labels),
-        "test_list": (settings.test_list, listing.test_list),
-        "palate": (settings.palate, listing.palate),
+        "audio": (settings.audio, listing.audio or listing.excluded),
+        "ema": (settings.ema, listing.ema or listing.excluded),
+        "labels": (settings.labels, has_labels),
+        "prompts": (settings.prompts, listing.prompts or has_labels),
+        "test_list": (settings.test_list, listing.test_lists),
+        "palate": (settings.palate, listing.palates),
+        "recordings": (settings.recordings, listing.tables),
     }
     for key, (place, found) in places.items():
-        if place not in (None, "none") and not found:
-            cause = f"no file is found at {place!r} (corpus.{key}) in {listing.root}"
-            remedy = LAYOUT if key in ("audio", "ema") else f"Correct corpus.{key}, or set it to none."
+        if place in (None, "none") or found:
+            continue
+        cause = f"no file is found at {place!r} (corpus.{key})"
+        remedy = LAYOUT if key in ("audio", "ema") else f"Correct corpus.{key}, or set it to none."
+        if key == "labels" and listing.prompts:
+            cause += ", so the phones come from the prompts"
+            findings.add("note", "missing", cause, "Correct corpus.labels if there are labels.", listing.root)
+        elif key in ("labels", "prompts", "palate") and key in settings.from_preset:  # not every speaker's
+            findings.add("note", "missing", cause, remedy, listing.root)
+        else:
             findings.add("error", "missing", cause, remedy, listing.root)
-    if settings.labels not in (None, "none") and not listing.labels and listing.prompts:
-        cause = (
-            f"no file is found at {settings.labels!r} (corpus.labels), so the phones come from the prompts"
-        )
-        findings.add("note", "missing", cause, "Correct corpus.labels if there are labels.", listing.root)
-    speakers = sorted({speaker for name in ids if (speaker := id_part(name, "speaker", settings))})
-    if len(speakers) > 1:
-        cause = f"the folder holds {len(speakers)} speakers ({some(speakers)}), and a model is for one"
-        remedy = "Set corpus.root to one speaker's folder, or list the others under corpus.exclude, as NAME*."
-        findings.add("error", "speakers", cause, remedy, listing.root)
+    if passed := listing.passed_over:
+        cause = f"these files are of no known kind, and are not read: {some([path.name for path in passed])}"
+        remedy = "If they are recordings, name them by a pattern such as 'audio/*.xyz' in a config."
+        findings.add("note", "passed-over", cause, remedy, *passed[:5])
+
+
+def check_groups(findings: Findings, listing: Listing) -> None:
+    """Say who the speakers are, and report the recordings that have none."""
+    identities = {name: listing.identities[name] for name in listing.audio}
+    placements = sorted({identity.placement for identity in identities.values()} - {""})
+    if placements and (strays := [name for name, identity in identities.items() if not identity.placement]):
+        cause = f"no speaker or session is known for {some(strays)}, though it is for the others"
+        remedy = "Correct corpus.id_pattern or recordings.tsv, or list them under corpus.exclude."
+        findings.add("error", "speakers", cause, remedy, *listing.tables.values())
+    elif len(placements) > 1:
+        cause = f"the sensors are taken to sit differently in each of {some(placements, 20)}"
+        findings.add("note", "speakers", cause, "None is needed: each gets its own map into a common space.")
+    elif not placements and any("/" in name for name in identities):
+        cause = "names repeat between folders, which are taken to be of one speaker and session"
+        remedy = "If each folder is a speaker, set corpus.id_pattern to '(?P<speaker>[^/]+)/'."
+        findings.add("note", "speakers", cause, remedy)
+    if unmatched := listing.unmatched:
+        cause = f"{next(iter(unmatched.values())).name} lists {some(list(unmatched))}, which the corpus lacks"
+        findings.add("note", "speakers", cause, "Correct or remove these lines.", *unmatched.values())
 
 
 class Pairing:
@@ -57,8 +78,20 @@ class Pairing:
             role: [name for name in files if name not in complete] for role, files in self.roles.items()
         }
 
-    def check(self, findings: Findings) -> None:
-        """Report the files that one recording lacks, or has twice."""
+    def check(
+        self, overall: Findings, each: Mapping[str, Findings], listing: Listing, joined: Collection[Path]
+    ) -> None:
+        """Report the files that recordings lack or have twice. The `joined` files are parts of one track."""
+        self._check_choices(overall, joined)
+        for findings in each.values():
+            self._check_one(findings)
+        labelled = {listing.identities[name].speaker for name in self.roles.get("labels", ())}
+        if labelled and (unlabelled := [name for name in listing.speakers if name not in labelled]):
+            cause = f"there are no labels for {some(unlabelled)}, whose recordings therefore do not train"
+            remedy = "To train on all speakers, from their prompts or their audio alone, set labels to none."
+            overall.add("note", "missing", cause, remedy)
+
+    def _check_one(self, findings: Findings) -> None:
         name = findings.id
         present = [files[name][0] for files in self.roles.values() if name in files]
         if lacking := [role for role, files in self.roles.items() if name not in files]:
@@ -74,10 +107,14 @@ class Pairing:
                     "exclusion", "duplicate", cause, "Give each recording a name of its own.", *twins
                 )
 
-    def check_choices(self, findings: Findings) -> None:
+    def _check_choices(self, findings: Findings, joined: Collection[Path]) -> None:
         """Say which is read where a recording's files differ only in their suffix."""
         for role, files in self.roles.items():
-            doubled = [paths for paths in files.values() if paths[0].suffix != paths[-1].suffix]
+            doubled = [
+                paths
+                for paths in files.values()
+                if paths[0].suffix != paths[-1].suffix and paths[-1] not in joined
+            ]
             if doubled:
                 read, passed = doubled[0][0], doubled[0][-1]
                 cause = (

@@ -45,8 +45,7 @@ def read_labels(
     if isinstance(source, Path):
         transcript = to_transcript(source, read_segments(source, settings, audio), settings)
     else:
-        segments = [Segment(phone, f"phone {number}") for number, phone in enumerate(source, 1)]
-        transcript = to_transcript(LISTED_PHONES, segments, settings)
+        transcript = to_transcript(LISTED_PHONES, labels.segments_of_phones(source), settings)
     if audio is None:
         return with_edge_silences(transcript, np.zeros(0, bool), duration_s or 0.0)
     return with_edge_silences(

@@ -102,22 +102,16 @@ class CommonSpace:
         """With maps for unseen placements, from their own EMA. A known speaker keeps their gain."""
         if self.average is None:
             return self
-        new = _placements(recording for recording in recordings if recording.placement not in self.maps)
+        channels = self.average.channels
+        blank = Track(np.zeros(1), channels, np.full((1, len(channels)), np.nan))
+        new = _placements(
+            replace(r, track=r.track or blank) for r in recordings if r.placement not in self.maps
+        )
         turns = {name: find_turn(placement.posture, self.average) for name, placement in new.items()}
         gains = {
             speaker: _gain(spread, self.average.spread) for speaker, spread in _spreads(new, turns).items()
         } | {own.speaker: own.gain for own in self.maps.values()}
-        maps = {
-            name: PlacementMap(
-                own.speaker,
-                np.where(np.isnan(own.posture.mean), self.average.mean, own.posture.mean),
-                turns[name],
-                gains[own.speaker],
-                own.recordings,
-            )
-            for name, own in new.items()
-        }
-        return replace(self, maps=self.maps | maps)
+        return replace(self, maps=self.maps | _maps(new, turns, gains, self.average))
 
     def _map(self, placement: str) -> PlacementMap | None:
         """None where the map is the identity, which must not even round."""
@@ -138,29 +132,36 @@ class _Placement:
 
 
 def fit_space(recordings: Iterable[Recording]) -> CommonSpace:
-    """Learn from training recordings. NaN is passed over, but each placement needs every channel."""
+    """Learn from training recordings. NaN is passed over, so a session may lack a sensor."""
     placements = _placements(recordings)
     if not placements:
         return CommonSpace()
     turns = _turns({name: own.posture for name, own in placements.items()})
     spreads = _spreads(placements, turns)
-    spread = np.mean(list(spreads.values()), axis=0)
+    spread = _average(list(spreads.values()), [1] * len(spreads))
     postures = [own.posture.turned(turns[name]) for name, own in placements.items()]
     sessions = Counter(own.speaker for own in placements.values())
     weights = [1 / sessions[own.speaker] for own in placements.values()]
     average = Posture(
         postures[0].channels,
-        np.average([posture.mean for posture in postures], axis=0, weights=weights),
+        _average([posture.mean for posture in postures], weights),
         np.average([posture.correlation for posture in postures], axis=0, weights=weights)
         * np.outer(spread, spread),
     )
-    maps = {
-        name: PlacementMap(
-            own.speaker, own.posture.mean, turns[name], _gain(spreads[own.speaker], spread), own.recordings
-        )
-        for name, own in placements.items()
-    }
-    return CommonSpace(maps, average)
+    gains = {speaker: _gain(own, spread) for speaker, own in spreads.items()}
+    return CommonSpace(_maps(placements, turns, gains, average), average)
+
+
+def _maps(
+    placements: dict[str, _Placement], turns: dict[str, Floats], gains: dict[str, Floats], average: Posture
+) -> dict[str, PlacementMap]:
+    """A sensor that a placement never measured is taken to sit where the average speaker's does."""
+    maps = {}
+    for name, own in placements.items():
+        usual = turned(average.mean, average.channels, turns[name].T)
+        mean = np.where(np.isnan(own.posture.mean), usual, own.posture.mean)
+        maps[name] = PlacementMap(own.speaker, mean, turns[name], gains[own.speaker], own.recordings)
+    return maps
 
 
 def _placements(recordings: Iterable[Recording]) -> dict[str, _Placement]:
@@ -195,14 +196,23 @@ def _spreads(placements: dict[str, _Placement], turns: dict[str, Floats]) -> dic
     """Each speaker's standard deviations about their sessions' means, along the common axes."""
     variances, weights = defaultdict(list), defaultdict(list)
     for name, own in placements.items():
-        variances[own.speaker].append(own.posture.turned(turns[name]).spread ** 2)
+        posture = own.posture.turned(turns[name])
+        variances[own.speaker].append(np.where(np.isnan(posture.mean), np.nan, posture.spread**2))
         weights[own.speaker].append(own.frames)
     return {
-        speaker: np.maximum(np.sqrt(np.average(rows, axis=0, weights=weights[speaker])), LEAST_SPREAD_MM)
+        speaker: np.maximum(np.sqrt(_average(rows, weights[speaker])), LEAST_SPREAD_MM)
         for speaker, rows in variances.items()
     }
 
 
+def _average(rows: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """The weighted mean of each column, without NaN unless it has nothing else."""
+    present = np.isfinite(rows) * np.array(weights, float)[:, None]
+    totals = present.sum(axis=0)
+    return (np.nan_to_num(rows) * (present / np.where(totals > 0, totals, np.nan))).sum(axis=0)
+
+
 def _gain(own: Floats, average: Floats) -> Floats:
+    own = np.where(np.isnan(own), average, own)
     overall = np.linalg.norm(average) / np.linalg.norm(own)
     return np.clip(average / own, overall / MOST_UNEVEN_GAIN, overall * MOST_UNEVEN_GAIN)

@@ -1,29 +1,29 @@
 """Reading a whole corpus, and noting all that is wrong with it. No one file can stop this."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from emaflow.core.arrays import Floats
-from emaflow.core.errors import suggest
+from emaflow.core.progress import progress
 from emaflow.core.track import Track
-from emaflow.corpus import faults
-from emaflow.corpus.channels import check_unit, common_channels, with_channels
-from emaflow.corpus.discovery import Listing, is_excluded, list_files
-from emaflow.corpus.findings import Findings, some
+from emaflow.corpus.channels import check_units, common_channels, with_channels
+from emaflow.corpus.consistency.axes import check_axes
+from emaflow.corpus.discovery import Listing, list_files
+from emaflow.corpus.findings import Findings, said_once, some
 from emaflow.corpus.gaps import with_gaps_marked
-from emaflow.corpus.pairing import Pairing, check_layout
-from emaflow.corpus.reading import ReadSettings, with_edge_silences
+from emaflow.corpus.pairing import Pairing, check_groups, check_layout
 from emaflow.corpus.records import Corpus, Recording
-from emaflow.corpus.sentences import marks_of, sentences_of
+from emaflow.corpus.selection import ema_delays, excluded_pieces, read_test_lists, report_excluded
+from emaflow.corpus.sentences import sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
 from emaflow.corpus.transcripts import Transcripts
-from emaflow.features.extract import acoustic_features
-from emaflow.formats.audio import read_audio
-from emaflow.formats.lists import read_ids, read_palate
+from emaflow.corpus.utterances import read_utterances
+from emaflow.formats.lists import read_palate
 from emaflow.formats.reading import FileError, read_text
 from emaflow.text.frontend import FrontEnd
 
@@ -31,151 +31,121 @@ from emaflow.text.frontend import FrontEnd
 def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:
     listing = list_files(settings)
     overall = Findings()
+    check_layout(overall, listing, settings)
+    check_groups(overall, listing)
     transcripts = Transcripts(overall, listing, settings, front_end)
     pairing = Pairing({"audio": listing.audio, "EMA": listing.ema, "labels": transcripts.files})
-    listed_test = _test_list(overall, listing, pairing.ids)
-    tested = set(listed_test or ())
-    each = {name: Findings(name) for name in _included(overall, pairing.ids, tested, settings)}
-    check_layout(overall, listing, settings, list(each))
-    pairing.check_choices(overall)
-    for findings in each.values():
-        pairing.check(findings)
-    channels, tracks = _read_tracks(overall, each, listing, tested, settings)
+    each = {name: Findings(name) for name in pairing.ids}
+    listed = read_test_lists(overall, listing, settings)
+    tested = set(listed or ())
+    readings = _read_ema(overall, each, listing, settings)
+    pairing.check(
+        overall, each, listing, {path for reading in readings.values() for path in reading.paths[1:]}
+    )
+    channels, tracks = _with_common_channels(overall, readings, listing, tested, settings)
+    del readings
     recordings = [
         recording
-        for name, findings in each.items()
-        if (recording := _read_recording(findings, listing, tracks.get(name), transcripts, settings))
+        for name, findings in progress(each.items(), len(each), "Reading the corpus")
+        for recording in read_utterances(findings, listing, tracks.pop(name, None), transcripts)
     ]
-    digests = _digests(listing.paths())
-    sentences = sentences_of({r.id: marks_of(r, digests.get(r.audio, ""), settings) for r in recordings})
-    palate = _palate(overall, listing.palate)
+    dropped = excluded_pieces(settings, [recording.id for recording in recordings if recording.whole])
+    report_excluded(overall, listing, settings, dropped, tested)
+    recordings = _with_passages([recording for recording in recordings if recording.id not in dropped])
+    _report_cuts(overall, recordings)
+    overall.found += check_axes(recordings, settings)
+    sentences = sentences_of(recordings, settings)
+    palates = _palates(overall, listing, settings)
+    found = (finding for findings in (overall, *each.values()) for finding in findings.found)
     return Corpus(
         recordings={r.id: replace(r, sentence=sentences[r.id]) for r in recordings},
         channels=channels,
-        findings=tuple(finding for findings in (overall, *each.values()) for finding in findings.found),
+        findings=said_once(finding for finding in found if finding.id not in dropped),
         from_prompts=transcripts.kind == "prompts",
-        listed_test=listed_test,
-        palate=palate,
+        listed_test=None if listed is None else tuple(r.id for r in recordings if r.file_id in tested),
+        palate=next(iter(palates.values()), None) if len(listing.speakers) < 2 else None,
         simulated=_says_simulated(listing.readme) if settings.simulated is None else settings.simulated,
-        digest=hashlib.sha256(" ".join(digests.values()).encode()).hexdigest(),
-        name=listing.root.name,
-        reading=ReadSettings(settings.tier, settings.silences, settings.audio_channel, settings.label_times),
+        digest=_digest(listing.paths()),
+        name=settings.name or listing.root.name,
+        reading=transcripts.reading,
+        plane=settings.plane or ("x", "y"),
+        palates=palates,
+        groups=listing.groups,
+        accept=settings.accept,
+        sensors_named=bool(settings.sensors),
     )
 
 
-def _included(overall: Findings, ids: list[str], tested: set[str], settings: CorpusSettings) -> list[str]:
-    """Leave out what the settings exclude, unless it is on the test list."""
-    excluded = [name for name in ids if is_excluded(name, settings)]
-    if dropped := [name for name in excluded if name not in tested]:
-        overall.add("note", "excluded", f"corpus.exclude leaves out {some(dropped, 20)}", "None is needed.")
-    if kept := [name for name in excluded if name in tested]:
-        cause = f"corpus.exclude names test recordings, which are tested all the same: {some(kept, 20)}"
-        overall.add("note", "excluded", cause, "To change the test set, edit the test list.")
-    for pattern in settings.exclude:
-        if not any(is_excluded(name, replace(settings, exclude=(pattern,))) for name in excluded):
-            cause = f"corpus.exclude lists {pattern!r}, which matches no recording"
-            overall.add("error", "excluded", cause, f"Correct it or remove it. {suggest(pattern, ids)}"[:300])
-    return sorted(set(ids) - set(dropped))
-
-
-def _read_tracks(
-    overall: Findings, each: dict[str, Findings], listing: Listing, tested: set[str], settings: CorpusSettings
-) -> tuple[tuple[str, ...], dict[str, Track]]:
-    """The corpus's channels, and each readable track with exactly those."""
-    readings: dict[str, Reading] = {}
-    for name in filter(listing.ema.__contains__, each):
+def _read_ema(
+    overall: Findings, each: dict[str, Findings], listing: Listing, settings: CorpusSettings
+) -> dict[str, Reading]:
+    """Each readable EMA file, on its audio's clock."""
+    delays, readings = ema_delays(overall, listing, settings), {}
+    for name, (path, *beside) in listing.ema.items():
         try:
-            reading = read_track(listing.ema[name][0], settings)
-            readings[name] = replace(reading, track=with_gaps_marked(reading.track))
+            reading = read_track(path, settings, lacking_ok=True, beside=beside)
         except FileError as error:
             each[name].add_error("exclusion", "unreadable", error)
+            continue
+        track = with_gaps_marked(reading.track)
+        readings[name] = replace(reading, track=replace(track, times=track.times - delays.get(name, 0)))
+    return readings
+
+
+def _with_common_channels(
+    overall: Findings,
+    readings: dict[str, Reading],
+    listing: Listing,
+    tested: Collection[str],
+    settings: CorpusSettings,
+) -> tuple[tuple[str, ...], dict[str, Track]]:
+    """The corpus's channels, and each track with exactly those. The test list has no say in them."""
     if not readings:
         return (), {}
-    deciding = [reading for name, reading in readings.items() if name not in tested] or list(
-        readings.values()
-    )
-    folder = listing.ema[next(iter(readings))][0].parent
-    check_unit(overall, deciding, settings, folder)
-    channels = common_channels(overall, [reading.track for reading in deciding], folder)
-    if not channels:
-        cause = "no sensor is in most of the EMA files"
-        overall.add("error", "dropout", cause, "Give the sensors the same names in every file.", folder)
-        return (), {}
-    return channels, {name: with_channels(reading.track, channels) for name, reading in readings.items()}
+    by_speaker = defaultdict(list)
+    for name in [name for name in readings if name not in tested] or readings:
+        by_speaker[listing.identities[name].speaker].append(readings[name])
+    check_units(overall, by_speaker, settings)
+    channels = common_channels(overall, by_speaker, settings)
+    return channels, {name: with_channels(r.track, channels) for name, r in readings.items() if channels}
 
 
-def _read_recording(
-    findings: Findings,
-    listing: Listing,
-    track: Track | None,
-    transcripts: Transcripts,
-    settings: CorpusSettings,
-) -> Recording | None:
-    name, audio, channel = findings.id, None, 1
-    if name in listing.audio:
-        try:
-            audio = read_audio(listing.audio[name][0])
-            channel = settings.audio_channel or audio.speech_channel()
-            loud = faults.check_audio(findings, audio, channel)
-        except FileError as error:
-            findings.add_error("exclusion", "unreadable", error)
-            audio = None
-    transcript = transcripts.read(findings, audio)
-    if audio is None:
-        return None
-    if audio.channel_count > 1 and settings.audio_channel is None:
-        cause = f"the audio has {audio.channel_count} channels: using channel {channel}"
-        findings.add("note", "stereo", cause, "To use another, set corpus.audio_channel.", audio.path)
-    ema = listing.ema[name][0] if name in listing.ema else None
-    labels = transcripts.source(name)
-    if track and ema:
-        faults.check_track_length(findings, track, audio.duration_s, loud, ema, audio.path)
-        faults.check_gaps(findings, track, audio.duration_s, ema)
-    if transcript and labels:
-        if not faults.check_label_length(findings, transcript, audio.duration_s, loud, labels, audio.path):
-            transcript = replace(transcript, boundaries=None)
-        transcript = with_edge_silences(transcript, loud, audio.duration_s)
-    text = transcripts.text(name)
-    return Recording(
-        name,
-        audio.path,
-        audio.duration_s,
-        track,
-        transcript,
-        text,
-        name,
-        channel,
-        ema,
-        labels,
-        mfcc=acoustic_features(audio.speech(channel), "mfcc")["mfcc"],
-        audio_digest=hashlib.sha256(audio.channel(channel).tobytes()).hexdigest()[:16],
-    )
+def _with_passages(recordings: list[Recording]) -> list[Recording]:
+    """Keep the marks that tie pieces to each other and to uncut readings of their text.
+
+    Where the whole corpus is one passage with known phones, those alone must tell its pieces apart.
+    """
+    kept = {recording.passage for recording in recordings if recording.whole}
+    if len({recording.passage for recording in recordings}) == 1 and all(r.transcript for r in recordings):
+        kept = set()
+    return [r if r.passage in kept else replace(r, passage="") for r in recordings]
 
 
-def _test_list(overall: Findings, listing: Listing, ids: list[str]) -> tuple[str, ...] | None:
-    if listing.test_list is None:
-        return None
-    try:
-        listed = read_ids(listing.test_list, known := set(ids))
-    except FileError as error:
-        remedy = "List the test recordings' ids in it, one a line, or remove it for a random split."
-        overall.add_error("error", "test-list", FileError(error.path, error.cause, remedy))
-        return None
-    if unknown := [name for name in listed if name not in known]:
-        cause = f"{listing.test_list.name} lists {some(unknown, 20)}, which the corpus lacks"
-        remedy = f"Correct or remove these lines. {suggest(unknown[0], ids)}"[:300]
-        overall.add(
-            "note" if known.intersection(listed) else "error", "test-list", cause, remedy, listing.test_list
-        )
-    return tuple(name for name in listed if name in known)
+def _report_cuts(overall: Findings, recordings: list[Recording]) -> None:
+    if wholes := [recording.whole for recording in recordings if recording.whole]:
+        cause = f"{len(wholes)} pieces are cut from {some(list(dict.fromkeys(wholes)))}"
+        overall.add("note", "cut", cause, "None is needed: the files stay as they are.")
 
 
-def _palate(overall: Findings, path: Path | None) -> Floats | None:
-    try:
-        return read_palate(path) if path else None
-    except FileError as error:
-        overall.add_error("note", "unreadable", error)
-        return None
+def _palates(overall: Findings, listing: Listing, settings: CorpusSettings) -> dict[str, Floats]:
+    """By placement. A trace belongs to the recordings under its folder, or to the speaker in its name."""
+    palates, identities = {}, [listing.identities[name] for name in listing.audio]
+    for folder, paths in sorted(listing.palates.items()):
+        for path in reversed(paths):
+            owners = [identity for identity in identities if identity.lies_in(folder)]
+            if len({identity.speaker for identity in owners}) > 1:
+                words = {*path.stem.split("_"), path.parent.name}
+                owners = [identity for identity in owners if identity.speaker in words]
+            if identities and not owners:
+                remedy = "Put each speaker's trace into their folder, or name it SPEAKER_palate."
+                overall.add("note", "palate", f"{path.name} is not used: whose palate is it?", remedy, path)
+                continue
+            try:
+                points = read_palate(path, settings.plane)
+                palates |= {identity.placement: points for identity in owners}
+            except FileError as error:
+                overall.add_error("note", "unreadable", error)
+    return palates
 
 
 def _says_simulated(readme: Path | None) -> bool:
@@ -184,9 +154,9 @@ def _says_simulated(readme: Path | None) -> bool:
     return False
 
 
-def _digests(paths: Iterable[Path]) -> dict[Path, str]:
-    digests = {}
+def _digest(paths: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
     for path in paths:
         with suppress(OSError), path.open("rb") as file:
-            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
