@@ -78,7 +78,7 @@ def _checked(
     examples = offered | tested
     each = ordered_map(lambda example: frame_fit(aligner, example), examples.values(), threads)
     fits = dict(zip(examples, each, strict=True))
-    session = Session("", list(offered), list(tested), getattr(corpus, "accept", ()))
+    session = Session("", list(offered), list(tested), corpus.accept)
     found = _foreign(session, fits)
     found += session.if_common(found)
     is_doubtful = all(finding.id for finding in found) and np.median([*map(fits.get, training)]) < DOUBTFUL

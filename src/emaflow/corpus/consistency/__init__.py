@@ -17,9 +17,7 @@ def check_consistency(corpus: Corpus, offered: Sequence[str], test: Sequence[str
     for recording in map(corpus.recordings.__getitem__, sorted({*offered, *test})):
         sides[recording.placement][recording.id not in training].append(recording)
     return [
-        finding
-        for name, side in sides.items()
-        for finding in _check(Session(name, *side, getattr(corpus, "accept", ())))
+        finding for name, side in sides.items() for finding in _check(Session(name, *side, corpus.accept))
     ]
 
 

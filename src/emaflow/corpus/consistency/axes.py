@@ -36,8 +36,7 @@ def check_axes(recordings: Sequence[Recording], settings: CorpusSettings) -> lis
         if recording.track and recording.ema:
             by_placement[recording.placement].append(recording)
     sessions = [
-        Session(placement, members, (), getattr(settings, "accept", ()))
-        for placement, members in by_placement.items()
+        Session(placement, members, (), settings.accept) for placement, members in by_placement.items()
     ]
     planes = {session: plane for session in sessions if (plane := _agreed_plane(session, settings))}
     given = tuple(settings.plane or "xy")
@@ -68,10 +67,10 @@ def plane_by_names(track: Track) -> Plane | None:
     }
     centres = {name: np.array([np.median(column) for column in own]) for name, own in points.items()}
     sensors = recognise_sensors(centres)
-    front = sensors.lower_lip or sensors.upper_lip or sensors.jaw
-    lower = sensors.lower_lip or sensors.jaw
-    if not (sensors.tongue and (front := front or sensors.tongue[0]) and len(centres) > 1):
+    if not sensors.tongue:
         return None
+    # The lower lip can lie as far below the tongue as in front of it.
+    front, lower = sensors.upper_lip or sensors.tongue[0], sensors.lower_lip or sensors.jaw
     back = max(sensors.tongue, key=lambda name: float(np.linalg.norm(centres[name] - centres[front])))
     length = np.abs(centres[front] - centres[back])
     evidence = f"{front} lies from {back} {_along(length, axes)}"
