@@ -2,15 +2,15 @@
 
 The forced aligner needs sentences to learn from, and loses its place in a passage until it has. This is a
 rougher one, which learns from a flat start over minutes at a time. The pauses are taken out of the sound,
-and each phone is two HMM states of 20 ms frames. It needs the text to mark pauses: without them to hold on
-to, a flat start often settles whole words astray.
+and each phone is two HMM states of 20 ms frames. It needs the text to mark pauses: without these to hold
+on to, a flat start often settles whole words astray.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from emaflow.alignment.acoustic_model import FEATURES, FIRST_PHONE, describe, fit_acoustic_model
+from emaflow.alignment.acoustic_model import FIRST_PHONE, MFCC_COLUMNS, fit_acoustic_model, frame_features
 from emaflow.alignment.chain import PARTS
 from emaflow.core.arrays import Floats, Ints, Singles
 from emaflow.core.jit import kernel
@@ -41,11 +41,12 @@ def place_pauses(mfcc: Singles, pauses: Ints, phrases: Sequence[Sequence[str]]) 
     for first, stop in pauses:
         spoken[first:stop] = False
     frames = np.flatnonzero(spoken)[::_STRIDE]
-    features, resumes = describe(mfcc)[frames], np.searchsorted(frames, pauses[:, 1])
+    features, resumes = frame_features(mfcc, MFCC_COLUMNS)[frames], np.searchsorted(frames, pauses[:, 1])
     names, units = np.unique([phone for phrase in phrases for phone in phrase], return_inverse=True)
     rows = (PARTS * (FIRST_PHONE + units[:, None]) + _PARTS).ravel()
     odds = np.where(np.isin(np.arange(len(rows)), list(starting)), _MARKED_ODDS, 1.0)
-    sums, scatter = np.zeros((FIRST_PHONE + len(names), PARTS, FEATURES)), np.zeros((FEATURES, FEATURES))
+    width = features.shape[1]
+    sums, scatter = np.zeros((FIRST_PHONE + len(names), PARTS, width)), np.zeros((width, width))
     start = state = 0
     while (leave := (len(rows) - state) / max(len(frames) - start, 1)) < 1:
         is_last = len(frames) - start < 1.3 * _WINDOW

@@ -1,7 +1,6 @@
 """Finding a corpus's files. This runs whenever the workflow is parsed, so it imports and opens little."""
 
 import glob
-import hashlib
 import os
 import re
 import unicodedata
@@ -74,15 +73,6 @@ class Listing:
         return list(dict.fromkeys([*found, *filter(None, [self.readme])]))
 
 
-@dataclass(frozen=True)
-class Fingerprint:
-    """A corpus at a glance. The digest changes when a file is added, removed, renamed or written."""
-
-    digest: str
-    size_bytes: int
-    recordings: int
-
-
 def list_files(settings: CorpusSettings) -> Listing:
     root = settings.root
     if root is None:
@@ -134,18 +124,6 @@ def list_files(settings: CorpusSettings) -> Listing:
         unmatched=unmatched,
         passed_over=sorted(passed_over),
     )
-
-
-def fingerprint(settings: CorpusSettings) -> Fingerprint:
-    listing = list_files(settings)
-    digest, size_bytes = hashlib.sha256(), 0
-    for path in listing.paths():
-        digest.update(os.fsencode(path))
-        with suppress(OSError):  # the survey reports a broken link
-            status = path.stat()
-            size_bytes += status.st_size
-            digest.update(f" {status.st_size} {status.st_mtime_ns}\n".encode())
-    return Fingerprint(digest.hexdigest()[:16], size_bytes, len(listing.audio))
 
 
 def label_kind(

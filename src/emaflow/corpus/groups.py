@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import combinations
 from pathlib import Path
 
 from emaflow.formats import suffixes
@@ -123,6 +124,16 @@ def identify(
                     raise FileError(path, cause, remedy)
                 stated[name][group] = value
     return _with_folders(names, stated), unmatched
+
+
+def delay_of(ema_delay_s: float | Mapping[str, float], path: Path) -> float:
+    """By how much one EMA file lags its audio, as far as its path tells."""
+    if not isinstance(ema_delay_s, Mapping):
+        return ema_delay_s
+    folders = path.absolute().parent.parts[-3:]
+    names = ["/".join([*chosen, path.stem]) for count in range(3) for chosen in combinations(folders, count)]
+    selector = Selector({name: Identity(name) for name in names})
+    return [0.0, *(delay_s for entry, delay_s in ema_delay_s.items() if selector.select(entry))][-1]
 
 
 def group_values(identities: Iterable[Identity]) -> dict[str, tuple[str, ...]]:
