@@ -31,7 +31,7 @@ def predict(*arguments):
 
 @pytest.mark.parametrize(
     "condition",
-    ["text-full", "both-quin-reg", "audio-quin", "audio-l-ctx-r", "text-best", "both-best", "audio-best"],
+    ["text-full", "both-quin-reg", "audio-quin", "audio-l-ctx-r", "text-best", "both-light", "audio-light"],
 )
 def test_the_model_file_alone_repeats_the_runs_prediction(finished, model, condition):
     inputs = INPUTS[condition.split("-")[0]]
@@ -71,7 +71,7 @@ def test_a_folder_goes_on_past_a_bad_recording(model, tmp_path, capsys):
     (folder := tmp_path / "new").mkdir()
     soundfile.write(folder / "a click.wav", np.ones(320) / 2, 16000)
     shutil.copy(AUDIO, folder / "take 1.2.flac")
-    assert predict(model("audio-best"), "--audio", folder, "--out", tmp_path / "out", "--uncertainty") == 1
+    assert predict(model("audio-light"), "--audio", folder, "--out", tmp_path / "out", "--uncertainty") == 1
     assert "a click.wav: lasts 20 ms" in capsys.readouterr().err
     (written,) = (tmp_path / "out").iterdir()
     track = pd.read_csv(written)
@@ -84,7 +84,7 @@ def test_a_folder_goes_on_past_a_bad_recording(model, tmp_path, capsys):
     [
         ("text-full", ["--audio", AUDIO], "use a model of the condition audio-best"),
         ("audio-quin", ["--text", "Hi."], "use a model of the condition text-best"),
-        ("both-best", ["--audio", AUDIO], "takes audio with its text or labels"),
+        ("both-light", ["--audio", AUDIO], "takes audio with its text or labels"),
         ("text-best", [], "nothing to predict from"),
         ("text-best", ["--text", " ... "], "no word to speak"),
         ("text-full", ["--text", TEXT, "--duration", 0.1], "need at least"),
@@ -92,8 +92,8 @@ def test_a_folder_goes_on_past_a_bad_recording(model, tmp_path, capsys):
         ("text-full", ["--text", TEXT, "--rate", 0], "from 0.25 to 4"),
         ("text-full", ["--text", TEXT, "--uncertainty"], "Use a model of text-best"),
         ("audio-quin", ["--audio", AUDIO, "--rate", 2], "sets its own pace"),
-        ("audio-best", ["--audio", AUDIO, "--textgrid"], "finds no phones"),
-        ("audio-best", ["--audio", "absent.wav"], "absent.wav"),
+        ("audio-light", ["--audio", AUDIO, "--textgrid"], "finds no phones"),
+        ("audio-light", ["--audio", "absent.wav"], "absent.wav"),
     ],
 )
 def test_input_that_cannot_be_used_is_refused_and_nothing_written(
@@ -107,12 +107,12 @@ def test_input_that_cannot_be_used_is_refused_and_nothing_written(
 def test_a_recording_past_the_limit_is_refused(model, tmp_path):
     soundfile.write(tmp_path / "long.wav", np.zeros(901 * 1000), 1000)
     with pytest.raises(emaflow.EmaflowError, match="lasts 901 s; the limit is 900 s"):
-        emaflow.load(model("audio-best")).predict(audio=tmp_path / "long.wav")
+        emaflow.load(model("audio-light")).predict(audio=tmp_path / "long.wav")
 
 
 def test_a_measured_track_is_never_overwritten(finished, model, capsys):
     assert (
-        predict(model("audio-best"), "--audio", AUDIO, "--out", finished.corpus / "ema" / f"{NAME}.ema") == 1
+        predict(model("audio-light"), "--audio", AUDIO, "--out", finished.corpus / "ema" / f"{NAME}.ema") == 1
     )
     assert "inside a corpus" in capsys.readouterr().err
 

@@ -2,101 +2,126 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
+from dataclasses import fields, replace
 from pathlib import Path
 
+from emaflow.cli.batch import Utterance, list_utterances
 from emaflow.core.errors import InputError
-from emaflow.formats.audio import list_audio
+from emaflow.core.outputs import Outputs
+from emaflow.core.progress import progress
 from emaflow.formats.textgrid import write_textgrid
 from emaflow.formats.tracks import TRACK_SUFFIXES, write_track
-from emaflow.system.predictor import Predictor
+from emaflow.system.model import load_model
+from emaflow.system.predictor import Answer, Predictor
+from emaflow.system.request import Request, check_request
 
 VIEWER_SUFFIXES = (".html", ".htm", ".gif")
+_SUFFIXES = (*TRACK_SUFFIXES, *VIEWER_SUFFIXES)
 
 
 def main(options: Namespace) -> int:
-    if options.audio and options.audio.is_dir():
-        return _predict_folder(options)
-    if options.out.suffix.lower() not in (*TRACK_SUFFIXES, *VIEWER_SUFFIXES):
-        raise InputError(
-            f"{options.out}: the name does not say a format. End it in .csv, .est, .ema, .html or .gif."
-        )
-    _predict(_predictor(options), options, options.audio, options.out)
-    print(f"Wrote {options.out}")
-    return 0
-
-
-def _predictor(options: Namespace) -> Predictor:
-    """Load the model, and refuse what it cannot do before any work starts."""
-    predictor = Predictor(options.model)
-    has_words = options.text is not None or options.labels is not None
-    predictor.require_input(words=has_words, audio=options.audio is not None, uncertainty=options.uncertainty)
+    many_words = bool(options.prompts or (options.labels and options.labels.is_dir()))
+    is_batch = options.audio.is_dir() if options.audio else many_words
+    _check_names(options, is_batch, many_words)
+    predictor = Predictor(load_model(options.model), str(options.model))
+    request = Request(**{field.name: getattr(options, field.name) for field in fields(Request)})
+    check_request(
+        replace(request, text="") if options.prompts else request, predictor.model, predictor.source
+    )
     if options.textgrid and not predictor.gives_phones:
         raise InputError(
             f"{options.model}: finds no phones, so it cannot write a TextGrid. "
             "Use a both-best model with the text, or an audio-quin model."
         )
-    return predictor
-
-
-def _predict_folder(options: Namespace) -> int:
-    if options.text is not None or options.labels or isinstance(options.textgrid, Path):
-        raise InputError(
-            f"{options.audio}: is a folder, but --text, --labels and a named TextGrid fit one recording."
-        )
-    predictor, recordings = _predictor(options), list_audio(options.audio)
-    if not recordings:
-        raise InputError(f"{options.audio}: holds no recording. Give a folder of WAV, FLAC or SPHERE files.")
-    if twins := [stem for stem, count in Counter(path.stem for path in recordings).items() if count > 1]:
-        raise InputError(
-            f"{options.audio}: several recordings are named {', '.join(twins)}. Rename or move them."
-        )
-    failures = 0
-    for recording in recordings:
-        try:
-            _predict(predictor, options, recording, options.out / f"{recording.stem}.{options.format}")
-        except InputError as error:
-            print(f"emaflow: {error}", file=sys.stderr)
-            failures += 1
-    print(f"Wrote {len(recordings) - failures} of {len(recordings)} tracks to {options.out}")
-    return failures > 0
-
-
-def _predict(predictor: Predictor, options: Namespace, audio: Path | None, out: Path) -> None:
-    textgrid = out.with_suffix(".TextGrid") if options.textgrid is True else options.textgrid
-    for output in filter(None, (out, textgrid)):
-        _refuse_overwriting(output, [options.model, options.labels, audio])
-    query = predictor.query(
-        text=options.text, labels=options.labels, audio=audio, duration=options.duration, rate=options.rate
-    )
-    prediction = predictor.answer(query)
-    if out.suffix.lower() in VIEWER_SUFFIXES:
-        from emaflow.report.viewer import write_viewer  # tracks need not pay for its imports
-
-        name = predictor.condition
-        write_viewer(
-            out,
-            {name: prediction.track},
-            samples=query.samples,
-            alignment=prediction.alignment,
-            palate=predictor.model.palate,
-            title=options.text or "",
-        )
+    if is_batch or many_words:
+        utterances = list_utterances(options.audio, options.prompts, options.labels)
     else:
-        write_track(out, prediction.with_intervals() if options.uncertainty else prediction.track)
-    if textgrid and prediction.alignment:
-        write_textgrid(textgrid, prediction.alignment)
+        utterances = [Utterance("", options.audio, options.text, options.labels)]
+    written = _predict_all(predictor, request, utterances, options, is_batch)
+    print(
+        f"Wrote {written} of {len(utterances)} tracks to {options.out}"
+        if is_batch
+        else f"Wrote {options.out}"
+    )
+    return written < len(utterances)
 
 
-def _refuse_overwriting(output: Path, inputs: list[Path | None]) -> None:
-    if any(source and source.resolve() == output.resolve() for source in inputs):
+def _check_names(options: Namespace, is_batch: bool, many_words: bool) -> None:
+    out, suffix = options.out, options.out.suffix.lower()
+    if not is_batch:
+        if suffix not in _SUFFIXES:
+            raise InputError(f"{out}: the name does not say a format. End it in {', '.join(_SUFFIXES)}.")
+    elif options.text is not None or (options.labels and not many_words):
         raise InputError(
-            f"{output}: is also an input, which would be lost. Choose another name for the output."
+            f"{options.audio}: is a folder, but --text and a file of --labels fit one recording. "
+            "Give --prompts, or a folder for --labels."
         )
-    folder = output.resolve().parent
-    if folder.name in ("audio", "ema", "labels") and all(
-        (folder.parent / part).is_dir() for part in ("audio", "ema")
-    ):
-        raise InputError(
-            f"{output}: is inside a corpus, which emaflow never writes to. Choose a place outside it."
-        )
+    elif isinstance(options.textgrid, Path):
+        raise InputError(f"{options.textgrid}: one TextGrid cannot hold a batch. Give --textgrid alone.")
+    elif not out.is_dir() and (out.exists() or suffix in _SUFFIXES):
+        raise InputError(f"{out}: a batch needs a folder, not a file. Name one, and its files' --format.")
+
+
+def _predict_all(
+    predictor: Predictor, request: Request, utterances: list[Utterance], options: Namespace, is_batch: bool
+) -> int:
+    """A batch goes on past an utterance that cannot be used. Returns how many were written."""
+    tracks = [
+        options.out / f"{each.name}.{options.format}" if is_batch else options.out for each in utterances
+    ]
+    grids = [out.with_suffix(".TextGrid") if options.textgrid is True else options.textgrid for out in tracks]
+    inputs = [
+        options.model,
+        options.prompts,
+        *(path for each in utterances for path in (each.audio, each.labels)),
+    ]
+    written, said = 0, set[str]()
+    with Outputs(filter(None, tracks + grids), inputs=inputs, force=options.force) as outputs:
+        for each, out, grid in progress(
+            zip(utterances, tracks, grids, strict=True), len(tracks), "Predicting"
+        ):
+            try:
+                if each.fault:
+                    raise InputError(each.fault)
+                own = replace(request, text=each.text, audio=each.audio, labels=each.labels)
+                answer = predictor.answer(own, options.cores)
+            except InputError as error:
+                if not is_batch:
+                    raise
+                print(f"emaflow: {_named(each, str(error))}", file=sys.stderr)
+                continue
+            warnings = [f"Warning: {_named(each, warning)}" for warning in answer.remarks.warnings]
+            for remark in (*answer.remarks.notes, *warnings):
+                if remark not in said:
+                    said.add(remark)
+                    print(remark, file=sys.stderr)
+            with outputs.staged(out) as draft:
+                _write(draft, answer, predictor, each.text or "")
+            if grid and answer.alignment:
+                with outputs.staged(grid) as draft:
+                    write_textgrid(draft, answer.alignment)
+            written += 1
+    return written
+
+
+def _named(utterance: Utterance, message: str) -> str:
+    paths = tuple(f"{path}:" for path in (utterance.audio, utterance.labels) if path)
+    return message if message.startswith(paths) or not utterance.name else f"{utterance.name}: {message}"
+
+
+def _write(path: Path, answer: Answer, predictor: Predictor, text: str) -> None:
+    if path.suffix.lower() not in VIEWER_SUFFIXES:
+        write_track(path, answer.track, answer.samples)
+        return
+    from emaflow.report.viewer import write_viewer  # tracks need not pay for its imports
+
+    write_viewer(
+        path,
+        {predictor.condition: answer.track},
+        samples=answer.samples,
+        alignment=answer.alignment,
+        text=text,
+        palate=None if answer.anatomy else predictor.model.palate,
+        anatomy=answer.anatomy,
+        title=text,
+    )
