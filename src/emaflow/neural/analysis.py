@@ -1,14 +1,15 @@
 """What the networks hear of a recording. It needs no training, so folds and conditions can share it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
 from emaflow.core.arrays import Array, Floats, Singles
+from emaflow.features.encoder import encode
 from emaflow.features.floor import TOP_HZ
 from emaflow.features.level import SPEECH_RMS, normalise
 from emaflow.features.mel import log_mel
-from emaflow.neural.encoder import encode
 
 Analysis = Mapping[str, Array]
 
@@ -24,13 +25,17 @@ def analyse(samples: Floats, encoder: str | None, threads: int = 1) -> dict[str,
         "cepstra", (frames, order) at 100 Hz; "loud", (frames,), true for one frame at least; and with an
         encoder, "encoded", its (steps, width) states at 50 Hz.
     """
+    return analyse_with(samples, partial(encode, encoder, threads=threads) if encoder else None)
+
+
+def analyse_with(samples: Floats, states_of: Callable[[Floats], Singles] | None) -> dict[str, Array]:
     samples = normalise(samples)
     bands = log_mel(samples, _BANDS)
     basis = _cosines()
     power = np.exp(bands) @ basis[:, 0] / basis[:, 0].sum()
     loud = power >= min(SPEECH_RMS**2 * 10 ** (-_SPEECH_RANGE_DB / 10), power.max())
     result = {"cepstra": bands @ basis, "loud": loud}
-    return result | {"encoded": encode(encoder, samples).astype(np.float16)} if encoder else result
+    return result | {"encoded": states_of(samples).astype(np.float16)} if states_of else result
 
 
 def augmented(samples: Floats, encoder: str | None) -> list[dict[str, Array]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from emaflow.core.arrays import Bools, Singles
-from emaflow.neural.encoder import Projection, fit_projection
 from emaflow.neural.ensemble import Inputs, Scaler, fit_scaler
+from emaflow.neural.projection import Projection, fit_projection
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,19 @@
 """Trajectories from a `NeuralModel`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emaflow.core.arrays import Floats, Ints
+from emaflow.core.arrays import Array, Floats, Ints
 from emaflow.core.prediction import Prediction
 from emaflow.core.query import Query
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.level import RATE_HZ
-from emaflow.neural.analysis import analyse
+from emaflow.neural.analysis import analyse_with
 from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
 from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
 from emaflow.neural.model import NeuralModel
@@ -57,6 +58,12 @@ def predict_neural(
     return _prediction(model, model.ensemble, *spoken)
 
 
+def acoustics_of(model: NeuralModel, samples: Floats, threads: int = 1) -> dict[str, Array]:
+    """The analysis that the model would make itself, for `Query.acoustics`."""
+    projection = model.normaliser.projection if model.normaliser else None
+    return analyse_with(samples, partial(projection.encode, threads=threads) if projection else None)
+
+
 def natural_durations(
     model: NeuralModel, transcript: Transcript, track: Track, duration_s: float, inventory: Inventory
 ) -> Ints | None:
@@ -79,7 +86,7 @@ def _from_audio(
     duration_s = query.duration_s or len(query.samples) / RATE_HZ
     frames = FRAMING.frames(duration_s)
     inputs = normaliser.inputs(
-        AcousticFeatures(**query.acoustics or analyse(query.samples, normaliser.encoder)), frames
+        AcousticFeatures(**query.acoustics or acoustics_of(model, query.samples, query.threads)), frames
     )
     if not model.phones:
         return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)

@@ -9,8 +9,6 @@ from emaflow.core.arrays import Floats, Singles
 from emaflow.features.encoder import checksum, encode, locate, portable_name
 from emaflow.neural.ensemble import fit_scaler
 
-__all__ = ["Projection", "encode", "fit_projection"]
-
 _COMPONENTS = 384
 _SIZE = 0.25  # of a typical component, beside the cepstra
 
