@@ -1,6 +1,8 @@
 """Read and check the corpus, and save it for the other jobs."""
 
-from emaflow.jobs.running import job
+from emaflow.corpus.check import require_trainable
+from emaflow.corpus.survey import survey
 
-with job(snakemake.log[0]):
-    snakemake.params.run.workspace.read_corpus()
+corpus = survey(run.settings.corpus, run.workspace.context().front_end())
+require_trainable(corpus.findings)
+run.workspace.save_corpus(corpus)

@@ -6,15 +6,13 @@ rule read_corpus:
         str(RUN.workspace.corpus_path),
     log:
         "logs/read_corpus.log",
-    params:
-        run=the_run,
     resources:
         mem_mb=memory_mb(5),
         runtime=minutes(0.02),
     message:
         "Reading and checking the corpus"
-    script:
-        "../../scripts/read_corpus.py"
+    run:
+        in_worker("read_corpus.py", rule, wildcards, log, threads)
 
 
 rule split_corpus:
@@ -24,16 +22,14 @@ rule split_corpus:
         WORK + "/split_corpus/{name}",
     log:
         "logs/split_corpus/{name}.log",
-    params:
-        run=the_run,
     priority: 5
     resources:
         mem_mb=memory_mb(8),
         runtime=minutes(0.03),
     message:
         "Dividing the corpus: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule prepare_fold:
@@ -43,16 +39,14 @@ rule prepare_fold:
         WORK + "/prepare_fold/{name}",
     log:
         "logs/prepare_fold/{name}.log",
-    params:
-        run=the_run,
     priority: 5
     resources:
         mem_mb=memory_mb(8),
         runtime=minutes(0.03),
     message:
         "Checking a fold and timing its phones: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule list_findings:
@@ -62,14 +56,12 @@ rule list_findings:
         WORK + "/list_findings/{name}",
     log:
         "logs/list_findings/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     priority: 5
     message:
         "Listing what the checks found"
-    script:
-        "../../scripts/publish.py"
+    run:
+        in_worker("publish.py", rule, wildcards, log, threads)
 
 
 rule extract_features:
@@ -79,16 +71,14 @@ rule extract_features:
         WORK + "/extract_features/{name}",
     log:
         "logs/extract_features/{name}.log",
-    params:
-        run=the_run,
     priority: 1
     resources:
         mem_mb=memory_mb(3),
         runtime=minutes(0.05),
     message:
         "Extracting features: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule analyse_copies:
@@ -98,13 +88,11 @@ rule analyse_copies:
         WORK + "/analyse_copies/{name}",
     log:
         "logs/analyse_copies/{name}.log",
-    params:
-        run=the_run,
     priority: 1
     resources:
         mem_mb=memory_mb(3),
         runtime=minutes(0.15),
     message:
         "Analysing noisy and reverberant copies: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)

@@ -8,14 +8,12 @@ rule score:
         WORK + "/score/{name}",
     log:
         "logs/score/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     priority: 3
     message:
         "Scoring and saving: {wildcards.name}"
-    script:
-        "../../scripts/publish.py"
+    run:
+        in_worker("publish.py", rule, wildcards, log, threads)
 
 
 rule summarise:
@@ -25,13 +23,11 @@ rule summarise:
         WORK + "/summarise/{name}",
     log:
         "logs/summarise/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     message:
         "Writing the tables"
-    script:
-        "../../scripts/publish.py"
+    run:
+        in_worker("publish.py", rule, wildcards, log, threads)
 
 
 rule report:
@@ -41,10 +37,8 @@ rule report:
         WORK + "/report/{name}",
     log:
         "logs/report/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     message:
         "Writing the report"
-    script:
-        "../../scripts/publish.py"
+    run:
+        in_worker("publish.py", rule, wildcards, log, threads)

@@ -8,14 +8,12 @@ rule build_recogniser:
         WORK + "/build_recogniser/{name}",
     log:
         "logs/build_recogniser/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     priority: 1
     message:
         "Building a recogniser: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule recognise:
@@ -25,8 +23,6 @@ rule recognise:
         WORK + "/recognise/{name}",
     log:
         "logs/recognise/{name}.log",
-    params:
-        run=the_run,
     threads: THREADS
     priority: 1
     resources:
@@ -34,8 +30,8 @@ rule recognise:
         runtime=minutes(0.05 * HTS_SLOWDOWN),
     message:
         "Recognising phones: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule predict:
@@ -45,8 +41,6 @@ rule predict:
         WORK + "/predict/{name}",
     log:
         "logs/predict/{name}.log",
-    params:
-        run=the_run,
     priority: 3
     group:
         "predictions"
@@ -55,5 +49,5 @@ rule predict:
         runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
         "Predicting: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)

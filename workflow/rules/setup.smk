@@ -10,8 +10,10 @@ from emaflow.core.process import tune_process
 tune_process()  # first, so that every job inherits it
 
 from emaflow.core.errors import EmaflowError
+from emaflow.core.parallel import available_cores
 from emaflow.jobs import session
 from emaflow.jobs.run import Run
+from emaflow.jobs.workers import Workers
 
 IS_LEADER = workflow.is_main_process and not workflow.output_settings.dryrun
 
@@ -29,6 +31,7 @@ CORPUS_MB = RUN.fingerprint.size_bytes / 1e6
 THREADS = 1 if RUN.settings.document["shards"] > 1 else max(1, (workflow.resource_settings.cores or 1) // RUN.chains())
 HTS_SLOWDOWN = 20 if RUN.settings.engine.name == "hts" else 1
 FOLDER = RUN.settings.out
+WORKERS = Workers(max(workflow.resource_settings.cores or 1, available_cores()))
 
 if IS_LEADER:
     print(session.announcement(RUN), file=sys.stderr)
@@ -70,8 +73,9 @@ def needs(rule):
     return lambda wildcards: RUN.inputs(rule, wildcards.name)
 
 
-def the_run(wildcards):
-    return RUN
+def in_worker(script, rule, wildcards, log, threads):
+    if not WORKERS.run(script, log[0], run=RUN, rule=rule, name=wildcards.get("name"), threads=threads):
+        raise WorkflowError(f"The job failed; its log is {log[0]}")
 
 
 def memory_mb(per_corpus_mb):

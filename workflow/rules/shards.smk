@@ -8,15 +8,13 @@ rule start_hmms:
         WORK + "/start_hmms/{name}",
     log:
         "logs/start_hmms/{name}.log",
-    params:
-        run=the_run,
     resources:
         mem_mb=memory_mb(10),
         runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
         "Starting HMMs: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule gather_tree_statistics:
@@ -26,15 +24,13 @@ rule gather_tree_statistics:
         WORK + "/gather_tree_statistics/{name}",
     log:
         "logs/gather_tree_statistics/{name}.log",
-    params:
-        run=the_run,
     resources:
         mem_mb=memory_mb(25),
         runtime=minutes(0.01 * HTS_SLOWDOWN),
     message:
         "Gathering statistics for the trees: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule grow_trees:
@@ -44,15 +40,13 @@ rule grow_trees:
         WORK + "/grow_trees/{name}",
     log:
         "logs/grow_trees/{name}.log",
-    params:
-        run=the_run,
     resources:
         mem_mb=memory_mb(15),
         runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
         "Growing trees: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule tie_trees:
@@ -62,13 +56,11 @@ rule tie_trees:
         WORK + "/tie_trees/{name}",
     log:
         "logs/tie_trees/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     message:
         "Tying states: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule accumulate:
@@ -78,15 +70,13 @@ rule accumulate:
         WORK + "/accumulate/{name}",
     log:
         "logs/accumulate/{name}.log",
-    params:
-        run=the_run,
     resources:
         mem_mb=memory_mb(6),
         runtime=minutes(0.01 * HTS_SLOWDOWN),
     message:
         "Accumulating statistics: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule maximise:
@@ -96,10 +86,8 @@ rule maximise:
         WORK + "/maximise/{name}",
     log:
         "logs/maximise/{name}.log",
-    params:
-        run=the_run,
     localrule: True
     message:
         "Re-estimating HMMs: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)

@@ -8,8 +8,6 @@ rule train_hmms:
         WORK + "/train_hmms/{name}",
     log:
         "logs/train_hmms/{name}.log",
-    params:
-        run=the_run,
     threads: THREADS
     priority: 2
     resources:
@@ -17,8 +15,8 @@ rule train_hmms:
         runtime=minutes(0.05 * HTS_SLOWDOWN),
     message:
         "Training HMMs: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule train_durations:
@@ -28,8 +26,6 @@ rule train_durations:
         WORK + "/train_durations/{name}",
     log:
         "logs/train_durations/{name}.log",
-    params:
-        run=the_run,
     threads: THREADS
     priority: 1
     resources:
@@ -37,8 +33,8 @@ rule train_durations:
         runtime=minutes(0.02 * HTS_SLOWDOWN),
     message:
         "Training state durations: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule prepare_network:
@@ -48,16 +44,14 @@ rule prepare_network:
         WORK + "/prepare_network/{name}",
     log:
         "logs/prepare_network/{name}.log",
-    params:
-        run=the_run,
     priority: 4
     resources:
         mem_mb=memory_mb(15),
         runtime=minutes(0.05),
     message:
         "Preparing to train networks: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule train_network:
@@ -67,16 +61,14 @@ rule train_network:
         WORK + "/train_network/{name}",
     log:
         "logs/train_network/{name}.log",
-    params:
-        run=the_run,
     priority: 2
     resources:
         mem_mb=memory_mb(10),
         runtime=minutes(0.1),
     message:
         "Training a network: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule join_networks:
@@ -86,16 +78,14 @@ rule join_networks:
         WORK + "/join_networks/{name}",
     log:
         "logs/join_networks/{name}.log",
-    params:
-        run=the_run,
     priority: 3
     resources:
         mem_mb=memory_mb(10),
         runtime=minutes(0.02),
     message:
         "Calibrating the networks: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)
 
 
 rule train_oracle:
@@ -105,13 +95,11 @@ rule train_oracle:
         WORK + "/train_oracle/{name}",
     log:
         "logs/train_oracle/{name}.log",
-    params:
-        run=the_run,
     priority: 2
     resources:
         mem_mb=memory_mb(10),
         runtime=minutes(0.1),
     message:
         "Training the oracle's networks: {wildcards.name}"
-    script:
-        "../../scripts/make_step.py"
+    run:
+        in_worker("make_step.py", rule, wildcards, log, threads)

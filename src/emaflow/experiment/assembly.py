@@ -75,5 +75,5 @@ def _provenance(corpus: Corpus, fold: Fold, condition: TrainedCondition) -> Prov
         is_traced = base is not None and base.is_traced
     minutes = sum(recording.duration_s for recording in recordings) / 60
     return Provenance(
-        corpus.name, corpus.digest, ("x", "y"), len(names), minutes, tuple(sorted(seen)), is_traced
+        corpus.name, corpus.digest, corpus.plane, len(names), minutes, tuple(sorted(seen)), is_traced
     )

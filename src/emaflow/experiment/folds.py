@@ -80,4 +80,4 @@ def anatomy_by_placement(corpus: Corpus, recordings: Iterable[Recording]) -> dic
     for recording in recordings:
         if recording.track:
             tracks[recording.placement].append(recording.track)
-    return {placement: fit_anatomy(own, corpus.palate) for placement, own in tracks.items()}
+    return {placement: fit_anatomy(own, corpus.palate_of(placement)) for placement, own in tracks.items()}

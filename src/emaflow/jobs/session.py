@@ -134,7 +134,7 @@ def _withdraw_outdated(run: Run) -> None:
 
 
 def remove_old_work(run: Run) -> None:
-    """That of an earlier corpus or release, and a killed run's drafts. A failed run keeps it, to go back to."""
+    """That of an earlier corpus or release, and killed runs' drafts. A failed run keeps it, to go back to."""
     out = run.settings.out
     stale = list(out.glob("work/draft-*"))
     for kept in (out / run.workspace.folder, out / run.workspace.analyses):

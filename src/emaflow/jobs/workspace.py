@@ -41,14 +41,6 @@ class Workspace:
     def context(self, threads: int = 1) -> Context:
         return Context(self.load_corpus, self.text, Analyses(self.analyses), threads)
 
-    def read_corpus(self) -> None:
-        from emaflow.corpus.check import require_trainable
-        from emaflow.corpus.survey import survey
-
-        corpus = survey(self.corpus, self.context().front_end())
-        require_trainable(corpus.findings)
-        self.save_corpus(corpus)
-
     def save_corpus(self, corpus: "Corpus") -> None:
         """With paths from its root, so that the corpus may move."""
         root = self.corpus.root
