@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from emaflow.core.arrays import Singles
-from emaflow.formats.reading import FileError, opened
+from emaflow.formats.reading import FileError, opened, read_head
 
 if TYPE_CHECKING:
     import av
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_SAMPLES = 400_000_000
 # Only these state a length that can be held against what they hold. Others estimate it, or count padding.
 _EXACT_FORMATS = ("wav", "flac", "aiff", "nistsphere", "au")
+_STRAY_TAGS = 2  # a tag amid MP3 frames fails to decode, but no sound is lost
 _SLACK_S = 0.12  # the NDI Wave's recorder counts a last buffer that it never writes
 # A recorder that writes to a stream cannot know the size, and puts about 2 or 4 GB.
 _UNKNOWN_BYTES = 0x7FFF0000
@@ -31,7 +32,9 @@ def decode(path: Path) -> tuple[Singles, float, str | None]:
         faults: list[av.FFmpegError] = []
         content, first = bytearray(), None
         # Files that were joined end to end can change their rate or channels on the way.
-        for _, run in groupby(_frames(stream, faults), lambda f: (f.format.name, f.layout.name, f.rate)):
+        for _, run in groupby(
+            _frames(stream, _decoder(path, stream), faults), lambda f: (f.format.name, f.layout.name, f.rate)
+        ):
             resampler = None
             for frame in _then_none(run):
                 first = first or frame
@@ -44,10 +47,11 @@ def decode(path: Path) -> tuple[Singles, float, str | None]:
                     raise FileError(path, cause, "Cut it into shorter recordings.")
         if first is None and faults:
             raise faults[0]
+        tags = _STRAY_TAGS if stream.container.format.name in ("mp3", "aac") else 0
         rate_hz, channels = (first.rate, first.layout.nb_channels) if first else (1, 1)
     samples = np.frombuffer(content, np.float32).reshape(-1, channels)
     held_s = len(samples) / rate_hz
-    damage = "is damaged: a part of it cannot be decoded, and is left out" if faults else None
+    damage = "is damaged: a part of it cannot be decoded, and is left out" if len(faults) > tags else None
     if promised_s and held_s < promised_s - _SLACK_S:
         damage = f"is cut short: its header promises {promised_s:.2f} s, but it holds {held_s:.2f} s"
     return samples, rate_hz, damage
@@ -79,14 +83,29 @@ def _sound_of(path: Path) -> Iterator[tuple["av.AudioStream", float | None]]:
             raise FileError(path, cause, "Save it again as WAV or FLAC.") from error
 
 
-def _frames(stream: "av.AudioStream", faults: list["av.FFmpegError"]) -> Iterator["av.AudioFrame"]:
+def _decoder(path: Path, stream: "av.AudioStream") -> "av.AudioCodecContext":
+    import av
+
+    given = stream.codec_context
+    if not (given.name.endswith("le") and read_head(path).startswith(b"RIFX")):
+        return given
+    # FFmpeg takes the samples of a big-endian WAV file to be little-endian.
+    decoder = av.CodecContext.create(given.name.removesuffix("le") + "be", "r")
+    assert isinstance(decoder, av.AudioCodecContext)
+    decoder.sample_rate, decoder.layout = given.sample_rate, given.layout
+    return decoder
+
+
+def _frames(
+    stream: "av.AudioStream", decoder: "av.AudioCodecContext", faults: list["av.FFmpegError"]
+) -> Iterator["av.AudioFrame"]:
     """As the ffmpeg command does, go on past a packet that cannot be decoded."""
     import av
 
     try:
         for packet in stream.container.demux(stream):  # type: ignore[union-attr]
             try:
-                yield from stream.decode(packet)
+                yield from decoder.decode(packet)
             except av.FFmpegError as error:
                 faults.append(error)
     except av.FFmpegError as error:

@@ -16,6 +16,7 @@ _BYTES = re.compile(r"(?:\\[0-3][0-7]{2})+")
 # Other backslashes stay too, as X-SAMPA's r\` needs.
 _ESCAPE = re.compile(rf"""{_BYTES.pattern}|\\([\\"'])""")
 _SCORE = re.compile(r"[-+]?\d+\.\d+([eE][-+]?\d+)?|-\d+")
+_HALF_FRAME = (10_000, 100_000)  # in 100 ns
 _STATE = re.compile(r"(.+)\[(\d+)\]")
 _BARE_STATE = re.compile(r"s(\d+)")
 
@@ -31,6 +32,21 @@ def has_score(cells: list[str]) -> bool:
     return len(cells) > 1 and bool(_SCORE.fullmatch(cells[1]))
 
 
+def is_state(name: str) -> bool:
+    return bool(_STATE.fullmatch(name) or _BARE_STATE.fullmatch(name))
+
+
+def from_centres(labels: list[Label]) -> list[Label]:
+    """HVite's -o C gives the centres of the first and last frames, which leaves a frame between labels."""
+    spans = [span for _, _, span in labels if span]
+    half = spans[0][0]
+    if not (len(spans) > 1 and _HALF_FRAME[0] <= half <= _HALF_FRAME[1]):
+        return labels
+    if any(start - end != 2 * half for (_, end), (start, _) in pairwise(spans)):
+        return labels
+    return [(cells, place, (span[0] - half, span[1] + half)) for cells, place, span in labels if span]
+
+
 def first_alternative(lines: Lines) -> Lines:
     return list(takewhile(lambda line: line[1] != "///", lines))
 
@@ -41,14 +57,13 @@ def to_segments(path: Path, labels: list[Label]) -> list[Segment]:
     if all(states):
         owners = [(state[1], int(state[2])) for state in states if state]
     elif len(labels) > 1 and all(_BARE_STATE.fullmatch(cells[0]) for cells, _, _ in labels):
-        owners, phone = [], None
+        owners = []
         for cells, place, _ in labels:
-            phone = next((cell for cell in cells[1:] if not _SCORE.fullmatch(cell)), phone)
-            if phone is None:
-                raise FileError(
-                    path, f"{place} names a state, but no phone", "Run HVite with -m as well as -f."
-                )
-            owners.append((phone, int(cells[0][1:])))
+            named = [cell for cell in cells[1:] if not _SCORE.fullmatch(cell)]
+            number = int(cells[0][1:])
+            if not (named or (owners and number > owners[-1][1])):
+                raise FileError(path, f"{place} names a state, but no phone", "Run HVite without -o M.")
+            owners.append((named[0] if named else owners[-1][0], number))
     else:
         return [Segment(cells[0], place, span) for cells, place, span in labels]
     # Phones can repeat, so one also starts where the number stops rising.

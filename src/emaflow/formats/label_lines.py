@@ -32,7 +32,8 @@ def read_segments(path: Path, lines: Lines, duration_s: float | None, rate_hz: f
             return _xlabel(path, header, body)
     lines = htk.first_alternative(lines)
     rows = [_timed(line) for _, line in lines]
-    if not any(rows):
+    scored = [htk.has_score(line.split()) for (_, line), row in zip(lines, rows, strict=True) if not row]
+    if not any(rows) or 2 * sum(scored) > len(rows):  # SAMPA's 9 and a score look like two times
         lines = [(number, line) for number, line in lines if not line.startswith("# ")]
         return _without_ends(path, lines, duration_s, rate_hz)
     first = next(index for index, row in enumerate(rows) if row)
@@ -42,20 +43,22 @@ def read_segments(path: Path, lines: Lines, duration_s: float | None, rate_hz: f
             labels.append((row[2], f"line {number}", (_seconds(row[0]), _seconds(row[1]))))
         elif not line.startswith("#") and (index > first or not _is_heading(line)):
             raise FileError(path, f"line {number} is not a start, an end and a phone: {line[:40]!r}", LAYOUT)
-    return _in_seconds(htk.to_segments(path, labels), duration_s, rate_hz)
+    return _in_seconds(htk.to_segments(path, htk.from_centres(labels)), duration_s, rate_hz)
 
 
-def is_running_text(lines: Lines) -> bool:
-    """Whether the labels stand side by side, as the words of a sentence do, with no times or scores."""
-    rows = [line.split() for _, line in htk.first_alternative(lines) if not line.startswith("# ")]
-    has_columns = any(
-        cells == ["#"]
-        or _timed(" ".join(cells))
-        or htk.has_score(cells)
-        or _STARTED.fullmatch(" ".join(cells))
-        for cells in rows
+def has_columns(lines: Lines) -> bool:
+    """Whether there are times, scores or states, which no sentence or string of phones has."""
+    rows = [line.split() for _, line in lines]
+    is_started = len(rows) > 1 and all(_STARTED.fullmatch(line) for _, line in lines)
+    are_states = all(htk.is_state(cells[0]) for cells in rows)
+    return (
+        is_started
+        or are_states
+        or any(
+            line == "#" or _timed(line) or htk.has_score(cells)
+            for (_, line), cells in zip(lines, rows, strict=True)
+        )
     )
-    return not has_columns and any(len(cells) > 1 for cells in rows)
 
 
 def _timed(line: str) -> tuple[str, str, list[str]] | None:
@@ -90,15 +93,7 @@ def _without_ends(path: Path, lines: Lines, duration_s: float | None, rate_hz: f
         *segments, last = _in_seconds(htk.to_segments(path, labels), duration_s, rate_hz)
         assert last.span is not None
         return [*segments, replace(last, span=(last.span[0], max(last.span[0], duration_s or last.span[1])))]
-    rows = [htk.names(line) for _, line in lines]
-    is_scored = any(map(htk.has_score, rows))
-    for (number, line), cells in zip(lines, rows, strict=True):
-        if len(cells) > 1 and not is_scored:
-            cause = f"line {number} is neither a phone nor a start, an end and a phone: {line[:40]!r}"
-            raise FileError(path, cause, LAYOUT)
-    return htk.to_segments(
-        path, [(cells, f"line {number}", None) for (number, _), cells in zip(lines, rows, strict=True)]
-    )
+    return htk.to_segments(path, [(htk.names(line), f"line {number}", None) for number, line in lines])
 
 
 def _xlabel(path: Path, header: list[str], lines: Lines) -> list[Segment]:

@@ -125,7 +125,7 @@ def _variable(path: Path) -> Array | dict[str, Element]:
 def _variables(path: Path) -> dict[str, Any]:
     content = read_bytes(path)
     try:
-        if content.startswith(matlab_hdf5.MAGIC):
+        if content.startswith(matlab_hdf5.MAGIC, matlab_hdf5.HEADER_BYTES):
             return matlab_hdf5.read_variables(content)
         from scipy.io import loadmat  # slow to import
 

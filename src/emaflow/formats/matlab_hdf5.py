@@ -7,7 +7,8 @@ import numpy as np
 
 from emaflow.formats.reading import MAX_FILE_BYTES
 
-MAGIC = b"MATLAB 7.3"
+HEADER_BYTES = 512
+MAGIC = b"\x89HDF"
 
 
 def read_variables(content: bytes) -> dict[str, Any]:

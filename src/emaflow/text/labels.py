@@ -13,7 +13,7 @@ from emaflow.formats.reading import FileError, Lines, numbered_lines, read_head,
 from emaflow.formats.segments import Segment
 from emaflow.text import utterances
 from emaflow.text.contexts import parse_labels
-from emaflow.text.symbols import SILENCE, UNALIGNED, are_words, is_silence, usual_spelling
+from emaflow.text.symbols import SILENCE, UNALIGNED, are_words, is_silence, is_word, usual_spelling
 
 ROUNDING_S = 0.0011
 SHORTEST_PAUSE_S = 0.0105
@@ -87,17 +87,31 @@ def segments_of(path: Path, lines: Lines, duration_s: float | None, rate_hz: flo
     """
     if usc.is_transcript(lines):
         return usc.read_segments(path, lines, duration_s)
-    if is_running := label_lines.is_running_text(lines):
-        lines = [
-            line for line in htk.first_alternative(lines) if len(lines) == 1 or not line[1].startswith("# ")
-        ]
-        segments = [Segment(name, f"line {number}") for number, line in lines for name in line.split()]
+    if running := _running_text(lines):
+        segments = [Segment(name, f"line {number}") for number, line in running for name in line.split()]
     else:
         segments = label_lines.read_segments(path, lines, duration_s, rate_hz)
     names = [segment.name for segment in segments if not is_silence(segment.name)]
-    if are_words(names, is_running=is_running or len(names) == 1):
+    if are_words(names, is_running=bool(running) or len(segments) == 1):
         raise WordsError(path, " ".join(names))
     return segments
+
+
+def _running_text(lines: Lines) -> Lines | None:
+    """The lines without comments, if labels stand side by side in them, as words or phones in a string."""
+    lines = [line for line in htk.first_alternative(lines) if len(lines) == 1 or not line[1].startswith("# ")]
+    rows = [line.split() for _, line in lines]
+    seconds = [cells[1] for cells in rows if len(cells) > 1]
+    if not seconds or label_lines.has_columns(lines):
+        return None
+    # Without times and scores, HVite writes a phone a line, and a word beside its first phone.
+    are_beside = 2 * sum(is_word(name) or is_silence(name) for name in seconds) >= len(seconds)
+    is_column = len(rows) > 2 and max(map(len, rows)) == 2
+    return (
+        None
+        if are_beside and is_column and not are_words([cells[0] for cells in rows], is_running=True)
+        else lines
+    )
 
 
 def segments_of_phones(phones: Iterable[str]) -> list[Segment]:
