@@ -1,8 +1,6 @@
 """Collecting findings."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -29,23 +27,6 @@ class Findings:
 
     def add_error(self, severity: Severity, kind: str, error: FileError) -> None:
         self.add(severity, kind, f"{error.path.name} {error.cause}", error.remedy, error.path)
-
-
-def said_once(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Join the notes that say the same of several recordings. An exclusion keeps its id."""
-    alike = defaultdict(list)
-    for finding in findings:
-        alike[replace(finding, id="", files=()) if finding.severity == "note" else finding].append(finding)
-    return tuple(
-        replace(
-            common,
-            cause=f"in {len(group)} recordings ({some([each.id for each in group], 3)}), {common.cause}",
-            files=group[0].files,
-        )
-        if len(group) > 1 and group[0].id and common.severity == "note"
-        else group[0]
-        for common, group in alike.items()
-    )
 
 
 def some(names: list[str], limit: int = 5) -> str:

@@ -13,7 +13,7 @@ from emaflow.core.track import Track
 from emaflow.corpus.channels import check_units, common_channels, with_channels
 from emaflow.corpus.consistency.axes import check_axes
 from emaflow.corpus.discovery import Listing, list_files
-from emaflow.corpus.findings import Findings, said_once, some
+from emaflow.corpus.findings import Findings, some
 from emaflow.corpus.gaps import with_gaps_marked
 from emaflow.corpus.pairing import Pairing, check_groups, check_layout
 from emaflow.corpus.records import Corpus, Recording
@@ -60,7 +60,7 @@ def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:
     return Corpus(
         recordings={r.id: replace(r, sentence=sentences[r.id]) for r in recordings},
         channels=channels,
-        findings=said_once(finding for finding in found if finding.id not in dropped),
+        findings=tuple(finding for finding in found if finding.id not in dropped),
         from_prompts=transcripts.kind == "prompts",
         listed_test=None if listed is None else tuple(r.id for r in recordings if r.file_id in tested),
         palate=next(iter(palates.values()), None) if len(listing.speakers) < 2 else None,
