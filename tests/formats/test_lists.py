@@ -1,7 +1,8 @@
 import pytest
 
 from emaflow.core.errors import InputError
-from emaflow.formats.lists import read_ids, read_palate, read_prompts
+from emaflow.formats.lists import read_ids, read_palate
+from emaflow.formats.prompts import read_prompts
 from emaflow.formats.tables import write_table
 
 

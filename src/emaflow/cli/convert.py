@@ -3,7 +3,7 @@
 import logging
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from emaflow.cli.options import reading_settings
@@ -20,7 +20,7 @@ from emaflow.formats.ema import is_ssff
 from emaflow.formats.folders import list_folder, warn_of_unread
 from emaflow.formats.lists import read_palate
 from emaflow.formats.measurement import frame_rate
-from emaflow.formats.reading import RESTORE, read_head
+from emaflow.formats.reading import RESTORE, FileError
 from emaflow.formats.tracks import TRACK_SUFFIXES, write_track
 
 LENGTHS_DIFFER_S = 0.5
@@ -28,37 +28,51 @@ LENGTHS_DIFFER_S = 0.5
 log = logging.getLogger(__name__)
 
 
-def main(options: Namespace) -> None:
+def main(options: Namespace) -> int:
     settings = reading_settings(options, options.target)
     sources = _sources(options)
     _check_options(options, next(iter(sources)))
     sounds = _sounds(options, sources)
     inputs = [*(path for paths in sources.values() for path in paths), *sounds.values(), *options.config]
     outputs = Outputs(sources, inputs=[*inputs, options.palate], corpus=settings.root, force=options.force)
+    failures: dict[Path, FileError] = {}
 
-    def readings() -> Iterator[Reading]:
-        for first, *others in sources.values():
-            yield load_reading(first, settings, every_axis=not options.measures, beside=others)
+    def readings() -> Iterator[tuple[Path, Reading]]:
+        """One at a time, so that a folder need not fit in memory. A bad file stops no other."""
+        for target, (first, *others) in sources.items():
+            try:
+                yield target, load_reading(first, settings, every_axis=not options.measures, beside=others)
+            except FileError as error:
+                failures[first] = error
+        if len(failures) == len(sources):
+            raise next(iter(failures.values()))
 
     anatomy = (
-        _anatomy([reading.track for reading in readings()], options.palate, settings)
-        if options.measures
-        else None
+        _anatomy((r.track for _, r in readings()), options.palate, settings) if options.measures else None
     )
+    is_batch = options.source.is_dir()
     described: Counter[str] = Counter()
+    read: list[Path] = []
     with outputs:
-        for target, reading in progress(zip(sources, readings(), strict=True), len(sources), "Converting"):
+        for target, reading in progress(readings(), len(sources), "Converting"):
             track = with_measures(reading.track, anatomy) if anatomy else reading.track
+            audio = _audio(sounds[target], track) if target in sounds else None
             with outputs.staged(target) as draft:
-                if audio := _audio(sounds.get(target), track):
+                if audio:
                     channel = audio.channel(settings.audio_channel or audio.speech_channel())
                     write_track(draft, track, channel, audio.rate_hz)
                 else:
                     write_track(draft, track)
-            described[_describe(reading, track, is_alone=not options.source.is_dir())] += 1
+            described[_describe(reading, track, is_batch)] += 1
+            read += reading.paths
     for description, count in described.items():
-        files = f"{count} {'recording' if count == 1 else 'recordings'}, " * options.source.is_dir()
+        files = f"{count} {'recording' if count == 1 else 'recordings'}, " * is_batch
         log.warning("%s: %s%s to %s.", options.source, files, description, options.target)
+    if is_batch:
+        warn_of_unread(options.source, list_folder(options.source), [*read, *failures], "EMA")
+    for failure in failures.values():
+        log.error("Not converted: %s", failure)
+    return int(bool(failures))
 
 
 def _sources(options: Namespace) -> dict[Path, list[Path]]:
@@ -70,26 +84,25 @@ def _sources(options: Namespace) -> dict[Path, list[Path]]:
         raise InputError(
             f"{target}: is a file's name, but {source} is a folder. Name a folder, and give --format."
         )
-    paths = list_folder(source)
+    if (source / "ema").is_dir():
+        raise InputError(f"{source}: is a corpus. Name the folder of its EMA files, {source / 'ema'}.")
     ranks = {suffix: rank for rank, suffix in enumerate(suffixes.EMA)}
-    tracks = [path for path in paths if not path.is_dir() and (path.suffix.lower() in ranks or is_ssff(path))]
-    tracks = [path for path in tracks if path != options.palate and not _is_aside(path)]
+    paths = [path for path in list_folder(source) if not path.is_dir() and not _is_aside(path)]
+    paths = [path for path in paths if path.suffix.lower() in ranks or is_ssff(path)]
+    paths = [path for path in paths if path.suffix.lower() != ".txt"] or paths  # among others, it is notes
     sources: dict[Path, list[Path]] = {}
-    for path in sorted(tracks, key=lambda path: (path.stem, ranks.get(path.suffix.lower(), 0), path)):
-        files = sources.setdefault(target / f"{path.stem}.{options.format}", [])
-        if not files or (is_ssff(files[0]) and is_ssff(path)):
-            files.append(path)
+    for path in sorted(paths, key=lambda path: (path.stem, ranks.get(path.suffix.lower(), 0), path)):
+        sources.setdefault(target / f"{path.stem}.{options.format}", []).append(path)
     if not sources:
         raise InputError(
             f"{source}: holds no EMA files, which end in {', '.join(suffixes.EMA)}. Check its path."
         )
-    warn_of_unread(source, paths, (path for files in sources.values() for path in files), "EMA")
     return sources
 
 
 def _is_aside(path: Path) -> bool:
-    """What public corpora keep among their recordings."""
-    return path.stem.lower() == "readme" or path.stem.lower().endswith("palate")
+    """What corpora keep among their recordings."""
+    return path.stem.lower() in ("readme", "prompts", "recordings") or path.stem.lower().endswith("palate")
 
 
 def _check_options(options: Namespace, target: Path) -> None:
@@ -103,11 +116,7 @@ def _sounds(options: Namespace, sources: dict[Path, list[Path]]) -> dict[Path, P
     """The sound for each .mat file: from --audio, or else that of an MVIEW source."""
     firsts = {target: paths[0] for target, paths in sources.items() if target.suffix.lower() == ".mat"}
     if options.audio is None:
-        return {
-            t: path
-            for t, path in firsts.items()
-            if matlab.is_matlab(read_head(path)) and matlab.has_sound(path)
-        }
+        return {target: path for target, path in firsts.items() if matlab.has_sound(path)}
     if not options.audio.is_dir():
         if len(firsts) > 1:
             raise InputError(
@@ -126,9 +135,7 @@ def _sounds(options: Namespace, sources: dict[Path, list[Path]]) -> dict[Path, P
     return {target: by_stem[path.stem] for target, path in firsts.items()}
 
 
-def _audio(path: Path | None, track: Track) -> Audio | None:
-    if path is None:
-        return None
+def _audio(path: Path, track: Track) -> Audio:
     audio = read_audio(path)
     if audio.damage:
         log.warning("%s %s. %s", path, audio.damage, RESTORE)
@@ -138,16 +145,16 @@ def _audio(path: Path | None, track: Track) -> Audio | None:
     return audio
 
 
-def _anatomy(tracks: list[Track], palate: Path | None, settings: CorpusSettings) -> Anatomy:
+def _anatomy(tracks: Iterable[Track], palate: Path | None, settings: CorpusSettings) -> Anatomy:
     anatomy = fit_anatomy(tracks, read_palate(palate, settings.plane) if palate else None)
     if anatomy.palate_estimated:
         log.warning("The palate is estimated from the tongue's highest positions. --palate gives a trace.")
     return anatomy
 
 
-def _describe(reading: Reading, written: Track, *, is_alone: bool) -> str:
+def _describe(reading: Reading, written: Track, is_batch: bool) -> str:
     times = reading.track.times
     rate_hz = frame_rate(times)
-    frames = f"{len(times)} frames at {rate_hz:.5g} Hz" if is_alone else f"{rate_hz:.3g} Hz"
+    frames = f"{rate_hz:.0f} Hz" if is_batch else f"{len(times)} frames at {rate_hz:.5g} Hz"
     unit = f"in {reading.unit}" if reading.unit else "taken to be in mm, as it states no unit"
     return f"{reading.format}, {frames}, {unit}. Wrote {len(written.channels)} channels in mm"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from emaflow.core.errors import suggest
 from emaflow.core.track import Track
 from emaflow.corpus import units
 from emaflow.corpus.clock import frame_times
+from emaflow.corpus.groups import delay_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.formats.ema import read_recording
 from emaflow.formats.measurement import Measurement, position_of
@@ -74,23 +75,27 @@ def load_reading(
     if the settings do not fit it, as with a prediction that was saved again.
     """
     paths, measurement = read_recording(path, beside)
-    plain = CorpusSettings(
-        sensors={name: name for name in settings.sensors}, missing_value=settings.missing_value
-    )
-    standing = None
-    if not (settings.root and path.absolute().is_relative_to(settings.root)):
-        with suppress(FileError):
-            standing = _reading(paths, measurement, plain, every_axis and not settings.plane)
-    if standing and measurement.is_ours and (_fits_a_mouth(standing) or settings.unit is None):
-        return _vouched(standing)
-    standing = standing if standing and _fits_a_mouth(standing) else None
-    try:
-        reading = _reading(paths, measurement, settings, every_axis)
-    except FileError:
-        if standing is None:
-            raise
+
+    def as_recording() -> Reading:
+        reading = _vouched(_reading(paths, measurement, settings, every_axis))
+        times = reading.track.times - delay_of(settings.ema_delay_s, path)
+        return replace(reading, track=replace(reading.track, times=times))
+
+    if settings.root and path.parent.resolve().is_relative_to(settings.root.resolve()):
+        return as_recording()
+    recording = standing = None
+    with suppress(FileError):
+        recording = as_recording()
+    with suppress(FileError):
+        names = {name: name for name in settings.sensors}
+        plain = CorpusSettings(sensors=names, missing_value=settings.missing_value)
+        lacking_ok = measurement.is_ours and recording is None
+        standing = _reading(paths, measurement, plain, every_axis and not settings.plane, lacking_ok)
+    if not (standing and _fits_a_mouth(standing)):
+        return recording or as_recording()  # the second raises the settings' error
+    if not (recording and _fits_a_mouth(recording)):
         return standing
-    return standing if standing and not _fits_a_mouth(reading) else _vouched(reading)
+    return standing if measurement.is_ours else recording
 
 
 def _reading(

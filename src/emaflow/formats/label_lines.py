@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from emaflow.formats import htk
-from emaflow.formats.reading import FileError, Lines, numbered_lines, read_text
+from emaflow.formats.reading import FileError, Lines
 from emaflow.formats.segments import Segment
 
 HTK_TICKS_PER_S = 1e7
@@ -125,7 +125,3 @@ def _in_seconds(segments: list[Segment], duration_s: float | None, rate_hz: floa
         replace(segment, span=(start, end))
         for segment, (start, end) in zip(segments, (spans / per_second).tolist(), strict=True)
     ]
-
-
-def read_mlf(path: Path) -> dict[str, Lines]:
-    return htk.mlf_entries(path, numbered_lines(read_text(path)))

@@ -126,9 +126,3 @@ def _palate_axes(path: Path, heads: list[str], width: int, plane: Sequence[str] 
         remedy = "Set corpus.plane in a config, or give two columns, x and y, in the plane of the channels."
         raise FileError(path, "has three axes, and does not say which two are the midsagittal plane", remedy)
     return [columns[axis] for axis in plane]
-
-
-def read_prompts(path: Path) -> dict[str, str]:
-    from emaflow.formats import prompts
-
-    return prompts.read_prompts(path)

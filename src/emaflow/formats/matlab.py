@@ -1,6 +1,7 @@
 """MATLAB files: the MVIEW struct array of HPRC and USC-TIMIT, or one bare matrix."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,9 @@ def read_positions(path: Path) -> Measurement:
 
 
 def has_sound(path: Path) -> bool:
-    variable = _variable(path)
-    return isinstance(variable, dict) and AUDIO in variable
+    with suppress(FileError):
+        return is_matlab(read_head(path)) and bool(_audio(path))
+    return False
 
 
 def read_sound(path: Path) -> tuple[Array, float]:

@@ -16,11 +16,11 @@ def read_variables(content: bytes) -> dict[str, Any]:
     import h5py  # slow to import
 
     def value(node: Any) -> Any:
-        kind = node.attrs.get("MATLAB_class", b"")
+        kind = np.bytes_(node.attrs.get("MATLAB_class", b""))
         if isinstance(node, h5py.Group):
             fields = {name: value(field) for name, field in node.items()}
             # A struct array keeps each field as references, which unlike a cell array's have no class.
-            if fields and not any("MATLAB_class" in field.attrs for field in node.values()):
+            if kind == b"struct" and fields and not any("MATLAB_class" in f.attrs for f in node.values()):
                 return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
             return fields
         if node.attrs.get("MATLAB_empty"):
@@ -30,7 +30,7 @@ def read_variables(content: bytes) -> dict[str, Any]:
         array = np.asarray(node[()]).T  # MATLAB stores columns first
         if h5py.check_ref_dtype(node.dtype):
             return [value(node.file[reference]) for reference in array.ravel()]
-        if kind in (b"char", "char"):
+        if kind == b"char":
             return array.astype("<u2").tobytes().decode("utf-16-le")
         return array.squeeze()[()]
 

@@ -17,13 +17,7 @@ _Interval = tuple[float, float, str]
 _Tier = tuple[str, str, list[_Interval]]  # its class, its name, and its intervals or points
 
 
-def is_textgrid(text: str) -> bool:
-    return praat.is_praat(text[:400].encode())
-
-
-def read_tiers(
-    path: Path, _: str = "", *, duration_s: float | None = None
-) -> list[tuple[str, list[Segment]]]:
+def read_tiers(path: Path, *, duration_s: float | None = None) -> list[tuple[str, list[Segment]]]:
     """The name and the intervals of each interval tier, on the audio's clock.
 
     A part that was extracted with its times preserved starts where its sound file does, at 0. A TextGrid
