@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 from small_models import all_durations, path_scorer, random_hmms, random_statics
 
 from emaflow.hmm.engines.builtin.engine import BuiltinEngine
+from emaflow.hmm.engines.builtin.state_graph import state_graph
 from emaflow.hmm.model.graph import END, JUNCTION, START, DecodingGraph
+from emaflow.hmm.model.hmms import Units
 
 LOOP, FIRST = 2, 3
 
@@ -68,3 +71,23 @@ def test_a_recording_shorter_than_any_path_gives_none():
     assert BuiltinEngine().decode(
         hmms, units, network_of(random_weights(rng)), [random_statics(rng, 1)], 9.0
     ) == [None]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_units_that_begin_alike_share_a_state_and_decode_as_if_they_did_not(seed):
+    rng = np.random.default_rng(seed)
+    (hmms, units), statics, weights = random_hmms(rng), random_statics(rng, 40), random_weights(rng)
+    del weights[3, 4]
+    weights |= {(source, 4): weights[source, 3] for source in (START, LOOP)}
+    graph, leaves = network_of(weights), np.array([[0, 1], [0, 3], [0, 5]])
+    shared = Units(dict.fromkeys(hmms.gaussians, leaves), np.zeros(3, int))
+    # The third unit begins alike too, but other arcs enter it.
+    assert len(state_graph(graph, [leaves], hmms.stay[[0, 0, 0]]).unit) == 3 + 2 + 3
+
+    copies = replace(hmms, gaussians={name: pool[leaves.ravel()] for name, pool in hmms.gaussians.items()})
+    apart = replace(units, transitions=shared.transitions)
+    (found,), (expected,) = (
+        BuiltinEngine().decode(*model, graph, [statics], np.inf)
+        for model in ((hmms, shared), (copies, apart))
+    )
+    assert found.units.tolist() == expected.units.tolist()

@@ -8,6 +8,7 @@ from scipy.signal import resample_poly
 from benchmarks.features import compare, reference_lsf
 from emaflow.core.resources import DEMO_CORPUS
 from emaflow.features import world
+from emaflow.features.envelope import FFT_SIZE, LOWEST_F0_HZ, envelope
 from emaflow.features.extract import acoustic_features
 from emaflow.features.level import SPEECH_RMS, normalise
 from emaflow.features.lsf import warped_lsf
@@ -152,3 +153,12 @@ def test_mfccs_import_nothing_slow_and_world_warns_of_nothing():
     """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_envelope_is_that_of_worlds_cheaptrick(speech):
+    rng = np.random.default_rng(0)
+    samples = normalise(speech)
+    centres = rng.integers(FFT_SIZE, len(samples) - FFT_SIZE, 300)
+    f0 = rng.uniform(LOWEST_F0_HZ, 800, 300) * (rng.random(300) < 0.8)
+    expected = world.pyworld.cheaptrick(samples, f0, centres / 16000, 16000, fft_size=FFT_SIZE)
+    assert envelope(samples, centres, f0) == pytest.approx(expected, rel=0.002, abs=1e-12)

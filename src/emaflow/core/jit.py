@@ -25,12 +25,6 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(**_OPTIONS)(function))
 
 
-def inner_loop(function: Function) -> Function:
-    """A part of a kernel that allocates nothing, and so is spared counting references to its arrays."""
-    options: dict[str, Any] = {**_OPTIONS, "_nrt": False}
-    return cast(Function, njit(**options)(function))
-
-
 def inlined(function: Function) -> Function:
     """A part of an inner loop, where a call would cost more than the work."""
     return cast(Function, njit(inline="always", **_OPTIONS)(function))

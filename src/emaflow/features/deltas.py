@@ -6,7 +6,9 @@ import numpy as np
 
 from emaflow.core.arrays import Singles
 from emaflow.core.jit import kernel
-from emaflow.features.streams import WINDOWS, Stream, column_ranges
+from emaflow.features.streams import WINDOWS, Stream, first_columns
+
+_WINDOWS = WINDOWS.astype(np.float32)
 
 
 def observations(statics: Mapping[str, Singles], streams: Sequence[Stream]) -> Singles:
@@ -16,25 +18,29 @@ def observations(statics: Mapping[str, Singles], streams: Sequence[Stream]) -> S
     """
     frames = len(statics[streams[0].name])
     result = np.empty((frames, sum(stream.width for stream in streams)), np.float32)
-    for stream, (column, _) in zip(streams, column_ranges(streams).values(), strict=True):
-        values = np.ascontiguousarray(statics[stream.name], np.float32)
-        if values.shape != (frames, stream.order):
-            raise ValueError(f"{stream.name} has shape {values.shape}, expected {(frames, stream.order)}")
-        _apply_windows(values, WINDOWS[: stream.windows].astype(np.float32), result, column)
+    for stream, column in zip(streams, first_columns(streams).values(), strict=True):
+        fill_observations(statics[stream.name], stream, result, column)
     return result
+
+
+def fill_observations(statics: Singles, stream: Stream, result: Singles, column: int) -> None:
+    """Write one stream's observations into `result`, from a column on."""
+    if statics.shape != (len(result), stream.order):
+        raise ValueError(f"{stream.name} has shape {statics.shape}, expected {(len(result), stream.order)}")
+    _apply_windows(np.ascontiguousarray(statics, np.float32), _WINDOWS[: stream.windows], result, column)
 
 
 @kernel
 def _apply_windows(values: Singles, windows: Singles, result: Singles, column: int) -> None:
     frames, order = values.shape
     for frame in range(frames):
-        before, now, after = values[max(frame - 1, 0)], values[frame], values[min(frame + 1, frames - 1)]
-        row = result[frame, column:]
+        before, after = max(frame - 1, 0), min(frame + 1, frames - 1)
         for d in range(order):
-            row[d] = now[d]
+            result[frame, np.uint64(column + d)] = values[frame, d]
         for window in range(1, len(windows)):
-            left, right = windows[window, 0], windows[window, 2]
-            row = result[frame, column + window * order :]
+            left, right, start = windows[window, 0], windows[window, 2], column + window * order
             # Delta windows sum to zero, and differences lose no precision to a large offset.
             for d in range(order):
-                row[d] = left * (before[d] - now[d]) + right * (after[d] - now[d])
+                now = values[frame, d]
+                delta = left * (values[before, d] - now) + right * (values[after, d] - now)
+                result[frame, np.uint64(start + d)] = delta

@@ -35,10 +35,10 @@ class Stream:
         return self.order * self.windows
 
 
-def column_ranges(streams: Sequence[Stream]) -> dict[str, tuple[int, int]]:
-    """Where each stream starts and ends when they stand side by side."""
-    ends = accumulate(stream.width for stream in streams)
-    return {stream.name: (end - stream.width, end) for stream, end in zip(streams, ends, strict=True)}
+def first_columns(streams: Sequence[Stream]) -> dict[str, int]:
+    """Where each stream starts when they stand side by side."""
+    starts = accumulate((stream.width for stream in streams), initial=0)
+    return {stream.name: start for stream, start in zip(streams, starts, strict=False)}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from emaflow.core.arrays import Bools, Floats, Singles
+from emaflow.features.envelope import envelope
 from emaflow.features.floor import floored
 from emaflow.features.level import RATE_HZ, SPEECH_RMS, moving_average
 from emaflow.features.lsf import warped_lsf
@@ -17,9 +18,6 @@ with warnings.catch_warnings():
 _HOP = 80
 _BLOCK, _MARGIN = 1500, 20  # frames; with its margins, a block just fits one of DIO's FFT sizes
 _DECIMATION = 4
-_FFT = 512
-# CheapTrick takes a lower F0 as unvoiced, since three periods would not fit its FFT.
-_LOWEST_ENVELOPE_F0 = 3 * RATE_HZ / (_FFT - 3) + 0.1
 _FAINTEST_VOICE = SPEECH_RMS**2 * 10**-3.0
 _FAINTEST_HARMONIC = SPEECH_RMS**2 * 10**-3.2
 
@@ -33,8 +31,8 @@ def lsf_and_f0(samples: Floats) -> dict[str, Singles]:
     )
     for start in range(0, frames, _BLOCK):
         stop = min(start + _BLOCK, frames)
-        f0, envelope = _analyse(padded[start * _HOP : (stop + 2 * _MARGIN) * _HOP])
-        lsf[start:stop] = warped_lsf(floored(envelope))
+        f0, power = _analyse(padded[start * _HOP : (stop + 2 * _MARGIN) * _HOP])
+        lsf[start:stop] = warped_lsf(floored(power))
         log_f0[start:stop, 0] = np.log(np.where(f0 > 0, f0, np.nan))
     return {"lsf": lsf, "f0": log_f0}
 
@@ -44,13 +42,12 @@ def loud_enough_for_voice(samples: Floats) -> Bools:
     return moving_average(np.append(samples, 0.0) ** 2, 401)[::_HOP] > _FAINTEST_VOICE
 
 
-def _analyse(block: Floats) -> tuple[Floats, Floats]:
+def _analyse(block: Floats) -> tuple[Floats, Singles]:
     """F0 in Hz (0 where unvoiced) and the envelope, for the frames between the margins."""
     inner = slice(_MARGIN, len(block) // _HOP - _MARGIN)
-    f0, times = pyworld.dio(_low_harmonics(block), RATE_HZ // _DECIMATION, frame_period=1000 * _HOP / RATE_HZ)
+    f0, _ = pyworld.dio(_low_harmonics(block), RATE_HZ // _DECIMATION, frame_period=1000 * _HOP / RATE_HZ)
     f0 = f0[inner] * loud_enough_for_voice(block)[inner]
-    raised = np.where(f0 > 0, np.maximum(f0, _LOWEST_ENVELOPE_F0), 0.0)
-    return f0, pyworld.cheaptrick(block, raised, times[inner], RATE_HZ, fft_size=_FFT)
+    return f0, envelope(block, np.arange(inner.start, inner.stop) * _HOP, f0)
 
 
 def _low_harmonics(block: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,11 @@ class Dependency:
     stream: str
     blocks: Singles
     of_leaf: Ints
+
+    @cached_property
+    def transposed(self) -> Singles:
+        """(transforms, windows, EMA channels, order of `stream`)."""
+        return np.ascontiguousarray(self.blocks.swapaxes(2, 3), np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.jit import kernel
 from emaflow.core.query import Recognition
 from emaflow.features.streams import EMA, WINDOWS
 from emaflow.hmm.model.hmms import Hmms, Units
@@ -27,18 +28,27 @@ def generate(hmms: Hmms, units: Units, path: Recognition, dependent: Singles | N
         return mlpg(ema.mean[state_of_frame], ema.variance[state_of_frame], stream.windows)
 
     leaves = units.leaves[hmms.dependency.stream][path.units].ravel()
-    spectrum = hmms.gaussians[hmms.dependency.stream]
-    by_window = (-1, stream.windows, stream.order)
-    precision = (1 / ema.variance).reshape(by_window)[..., None] * np.eye(stream.order)
+    spectrum = hmms.gaussians[hmms.dependency.stream][leaves]
+    by_window = (len(leaves), stream.windows, -1)
+    transposed = hmms.dependency.transposed[hmms.dependency.of_leaf[leaves]].astype(np.float64)
+    weighted = transposed / spectrum.variance.reshape(by_window)[:, :, None]
+    precision = weighted @ transposed.swapaxes(2, 3)
+    np.einsum("swcc->swc", precision)[:] += 1 / ema.variance.reshape(by_window)
     pull = (ema.mean / ema.variance).reshape(by_window)[state_of_frame]
-    ends = np.cumsum(path.durations.ravel())
-    for state, (leaf, start, end) in enumerate(zip(leaves, ends - path.durations.ravel(), ends, strict=True)):
-        transform = hmms.dependency.blocks[hmms.dependency.of_leaf[leaf]]
-        weighted = transform / spectrum.variance[leaf].reshape(stream.windows, -1, 1)
-        precision[state] += transform.swapaxes(1, 2) @ weighted
-        residual = (dependent[start:end] - spectrum.mean[leaf]).reshape(end - start, stream.windows, -1)
-        pull[start:end] += (residual.swapaxes(0, 1) @ weighted).swapaxes(0, 1)
+    residuals = (dependent - spectrum.mean[state_of_frame]).reshape(len(pull), stream.windows, -1)
+    _add_products(weighted, state_of_frame, residuals, pull)
     return _solve(precision, state_of_frame, pull, len(pull))
+
+
+@kernel
+def _add_products(matrices: Floats, row_of_frame: Ints, vectors: Floats, sums: Floats) -> None:
+    for frame, row in enumerate(row_of_frame):
+        for window in range(sums.shape[1]):
+            for channel in range(sums.shape[2]):
+                total = 0.0
+                for d in range(vectors.shape[2]):
+                    total += matrices[row, window, channel, d] * vectors[frame, window, d]
+                sums[frame, window, channel] += total
 
 
 def mlpg(mean: Floats, variance: Floats, windows: int) -> Floats:
@@ -50,7 +60,9 @@ def mlpg(mean: Floats, variance: Floats, windows: int) -> Floats:
     centre = np.zeros((len(mean), 1, windows))
     centre[:, 0, 0] = mean[:, :, 0].mean(axis=1)
     pull = ((mean - centre) * precision).reshape(-1, windows, 1)
-    solved = _solve(precision.reshape(-1, windows, 1, 1), np.arange(len(pull)), pull, frames)
+    solved = _solve(
+        np.ascontiguousarray(precision).reshape(-1, windows, 1, 1), np.arange(len(pull)), pull, frames
+    )
     return solved.reshape(-1, frames).T + centre[:, 0, 0]
 
 
@@ -61,23 +73,37 @@ def _solve(precision: Floats, row_of_frame: Ints, pull: Floats, length: int) -> 
         precision: (rows, windows, size, size), the blocks of P.
         pull: (frames, windows, size), the vector b.
     """
-    frames, windows, size = pull.shape
-    is_inner = np.isin(np.arange(frames) % length, (0, length - 1), invert=True)
-    # Each frame's columns of the matrix, from its diagonal block down; with a spare frame at either end.
-    columns = np.zeros((frames + 2, size, 3, size))
-    right = np.zeros((frames + 2, size))
-    for window, weights in enumerate(WINDOWS[:windows]):
-        blocks, vectors = precision[row_of_frame, window], pull[:, window]
-        if window:
-            blocks[~is_inner], vectors = 0, vectors * is_inner[:, None]
-        taps = np.flatnonzero(weights)
-        for tap in taps:
-            right[tap : tap + frames] += weights[tap] * vectors
-            for later in taps[taps >= tap]:
-                columns[tap : tap + frames, :, later - tap] += weights[tap] * weights[later] * blocks
-    band = columns[1:-1].reshape(frames, size, 3 * size)
-    for column in range(1, size):  # LAPACK wants each column to start on the diagonal
-        band[:, column, :-column] = band[:, column, column:]
-        band[:, column, -column:] = 0
+    frames, _, size = pull.shape
+    band, right = np.zeros((frames, size, 3 * size)), np.zeros((frames, size))
+    _fill_band(precision, row_of_frame, np.ascontiguousarray(pull), length, WINDOWS, band, right)
     lower = band.reshape(frames * size, -1).T
-    return solveh_banded(lower, right[1:-1].ravel(), overwrite_ab=True, lower=True).reshape(frames, size)
+    return solveh_banded(lower, right.ravel(), overwrite_ab=True, lower=True).reshape(frames, size)
+
+
+@kernel
+def _fill_band(
+    precision: Floats,
+    row_of_frame: Ints,
+    pull: Floats,
+    length: int,
+    weights: Floats,
+    band: Floats,
+    right: Floats,
+) -> None:
+    """Sum W' b, and each column of W' P W from its diagonal down, as LAPACK stores them."""
+    frames, windows, size = pull.shape
+    for frame in range(frames):
+        row, is_edge = row_of_frame[frame], frame % length in (0, length - 1)
+        for window in range(1 if is_edge else windows):
+            for tap in range(3):
+                if not weights[window, tap]:
+                    continue
+                at = frame + tap - 1
+                for column in range(size):
+                    right[at, column] += weights[window, tap] * pull[frame, window, column]
+                for later in range(tap, 3):
+                    weight, start = weights[window, tap] * weights[window, later], (later - tap) * size
+                    for column in range(size if weight else 0):
+                        for below in range(np.uint64(max(column - start, 0)), np.uint64(size)):
+                            place = np.uint64(start - column) + below
+                            band[at, column, place] += weight * precision[row, window, column, below]

@@ -7,7 +7,7 @@ import numpy as np
 from emaflow.core.arrays import Floats
 from emaflow.core.transcript import SILENCES
 from emaflow.features.deltas import observations
-from emaflow.features.streams import column_ranges
+from emaflow.features.streams import first_columns
 from emaflow.hmm.engines.builtin.accumulate import Accumulator
 from emaflow.hmm.engines.builtin.chain import Posteriors
 from emaflow.hmm.engines.interface import Engine
@@ -30,7 +30,7 @@ def _from_equal_shares(data: TrainingData) -> Hmms:
     phones, states = data.inventory.pooled + 1, data.states
     blank = Hmms(data.streams, {}, np.full((phones, states), 0.5))
     accumulator = Accumulator(
-        blank, column_ranges(data.streams), {stream.name: phones * states for stream in data.streams}
+        blank, first_columns(data.streams), {stream.name: phones * states for stream in data.streams}
     )
     for utterance in data.utterances:
         frame, phone = np.arange(utterance.boundaries[-1]), utterance.contexts[:, CENTRE].astype(np.int64)

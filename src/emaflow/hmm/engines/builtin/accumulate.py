@@ -12,9 +12,9 @@ from emaflow.hmm.model.statistics import CrossMoments, Moments, Statistics
 
 
 class Accumulator:
-    """Running sums, over frames in which each stream has the given range of columns."""
+    """Running sums, over frames in which each stream starts at the given column."""
 
-    def __init__(self, hmms: Hmms, columns: Mapping[str, tuple[int, int]], rows: Mapping[str, int]) -> None:
+    def __init__(self, hmms: Hmms, columns: Mapping[str, int], rows: Mapping[str, int]) -> None:
         self._columns = columns
         self._moments = {stream.name: Moments.zeros(stream, rows[stream.name]) for stream in hmms.streams}
         self._visits = np.zeros(len(hmms.stay))
@@ -31,7 +31,7 @@ class Accumulator:
     def add(self, frames: Singles, found: Posteriors, rows: Mapping[str, Ints], transitions: Ints) -> None:
         """Add an utterance, given each stream's row for each state of its chain."""
         for name, moments in self._moments.items():
-            (column, _), row = self._columns[name], rows[name][found.state]
+            column, row = self._columns[name], rows[name][found.state]
             voiced = np.zeros((0, 0)) if moments.voiced is None else moments.voiced
             sums = moments.occupancy, moments.total, moments.squares, voiced
             _add_moments(frames, column, found.frame, row, found.weight, *sums)
@@ -63,18 +63,20 @@ def _add_moments(
     voiced: Floats,
 ) -> None:
     for entry in range(len(frame)):
-        r, w, values = row[entry], weight[entry], frames[frame[entry], column:]
+        r, w, t = row[entry], weight[entry], frame[entry]
         occupancy[r] += w
         if len(voiced):
             for d in range(total.shape[1]):
-                if not np.isnan(values[d]):
+                value = frames[t, column + d]
+                if not np.isnan(value):
                     voiced[r, d] += w
-                    total[r, d] += w * values[d]
-                    squares[r, d] += w * values[d] * values[d]
+                    total[r, d] += w * value
+                    squares[r, d] += w * value * value
         else:
             for d in range(total.shape[1]):
-                total[r, d] += w * values[d]
-                squares[r, d] += w * values[d] * values[d]
+                value = frames[t, np.uint64(column + d)]
+                total[r, d] += w * value
+                squares[r, d] += w * value * value
 
 
 @kernel

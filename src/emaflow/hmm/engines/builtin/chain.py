@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from emaflow.core.arrays import Array, Floats, Ints, Singles
-from emaflow.core.jit import inner_loop, kernel
-from emaflow.hmm.engines.builtin.densities import Densities, Memo, log_density, new_memo
+from emaflow.core.jit import inlined, kernel
+from emaflow.hmm.engines.builtin.densities import BLOCK, Densities, score_block
 
 LEAST_POSTERIOR = float(np.exp(-10))
 _MOST_CELLS = 80_000_000  # a band that outgrows this has lost its way, and would fill the memory
-_NEGLIGIBLE_NATS = 25.0
 _NEGLIGIBLE_SHARE = 1e-11
+# log(1 + exp(-gap)) for gaps of up to 20 nats. Interpolated, it is right to 2e-6.
+_STEPS_PER_NAT = 128
+_LOG_ADD = np.log1p(np.exp(-np.arange(20 * _STEPS_PER_NAT + 2) / _STEPS_PER_NAT))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +51,12 @@ def posteriors(
     # States that the start cannot reach in time stay in the search. If the beam leaves only those, it has
     # lost the true path, and failing is better than squeezing the first phones into a frame per state.
     highest = lowest + per_span - 1
-    shares, offsets, log_likelihood = _backward(
+    log_odds, offsets, log_likelihood = _backward(
         densities, np.log(stay), np.log1p(-stay), frames, lowest, highest, beam, viterbi
     )
     if not np.isfinite(log_likelihood):
         return None
-    return Posteriors(*_forward(shares, offsets, len(stay), LEAST_POSTERIOR), log_likelihood)
+    return Posteriors(*_forward(log_odds, offsets, len(stay), viterbi), log_likelihood)
 
 
 @kernel
@@ -76,68 +78,60 @@ def _backward(
     beam: float,
     viterbi: bool,
 ) -> tuple[Singles, Ints, float]:
-    """Find the likelihood, and P(stay | state, all later frames) at `offsets[frame] + state`."""
+    """Find the likelihood, and at `offsets[frame] + state` the log odds of staying, given later frames."""
     states = len(log_stay)
     beta = np.full(states + 1, -np.inf)
     beta[states] = 0.0
-    shares = np.empty(32 * len(frames) + states, np.float32)
+    log_odds = np.empty(64 * len(frames) + states, np.float32)
     offsets = np.empty(len(frames), np.int64)
-    memo = new_memo(densities, frames)
-    low, high, used = states, states, 0
+    scores = np.empty((states, BLOCK))
+    low, high, used, unscored = states, states, 0, states
     for frame in range(len(frames) - 1, -1, -1):
-        if used + states > len(shares):
-            shares = grown(shares)
-        later_high = high
+        if used + states > len(log_odds):
+            log_odds = grown(log_odds)
+        later_high, row = high, frame % BLOCK
         low, high = max(low - 1, lowest[frame]), min(high, highest[frame])
-        offsets[frame] = used - low
-        used += high - low + 1
-        best = _step_back(densities, log_stay, log_leave, frames, frame, low, high, viterbi, beta, shares,
-                          offsets[frame], memo)  # fmt: skip
+        if row == BLOCK - 1:
+            unscored = high + 1
+        if low < unscored:
+            wanted = max(low - row // 2, lowest[frame - row])
+            score_block(densities, wanted, unscored, frames, frame - row, scores)
+            unscored = wanted
+        offsets[frame], best = used - low, -np.inf
+        for state in range(np.uint64(low), np.uint64(high + 1)):
+            stays, leaves = log_stay[state] + beta[state], log_leave[state] + beta[state + np.uint64(1)]
+            log_odds[used] = stays - leaves
+            used += 1
+            score = max(stays, leaves) + scores[state, row]
+            if not viterbi:
+                score += _log_add_excess(abs(stays - leaves))
+            beta[state] = score
+            if score > best:
+                best = score
         if not best > -np.inf or used > _MOST_CELLS:
-            return shares, offsets, -np.inf
+            return log_odds, offsets, -np.inf
         while not beta[low] >= best - beam:
             beta[low] = -np.inf
             low += 1
         while not beta[high] >= best - beam:
             high -= 1
-        for state in range(high + 1, later_high + 1):
-            beta[state] = -np.inf
-    return shares, offsets, beta[0]
+        for dropped in range(high + 1, later_high + 1):
+            beta[dropped] = -np.inf
+    return log_odds, offsets, beta[0]
 
 
-@inner_loop
-def _step_back(
-    densities: Densities,
-    log_stay: Floats,
-    log_leave: Floats,
-    frames: Singles,
-    frame: int,
-    low: int,
-    high: int,
-    viterbi: bool,
-    beta: Floats,
-    shares: Singles,
-    offset: int,
-    memo: Memo,
-) -> float:
-    best = -np.inf
-    for state in range(low, high + 1):
-        stays, leaves = log_stay[state] + beta[state], log_leave[state] + beta[state + 1]
-        score, share, gap = max(stays, leaves), 1.0, abs(stays - leaves)
-        if gap < _NEGLIGIBLE_NATS and not viterbi:
-            share = 1 / (1 + np.exp(-gap))
-            score -= np.log(share)
-        shares[offset + state] = share if stays >= leaves else 1 - share
-        score += log_density(densities, memo, state, frames, frame)
-        beta[state] = score
-        if score > best:
-            best = score
-    return best
+@inlined
+def _log_add_excess(gap: float) -> float:
+    """By how much the log of a sum exceeds that of the larger term."""
+    steps, most = gap * _STEPS_PER_NAT, len(_LOG_ADD) - 2.0
+    steps = steps if steps < most else most
+    step = np.uint32(steps)
+    return float(_LOG_ADD[step] + (steps - step) * (_LOG_ADD[step + np.uint32(1)] - _LOG_ADD[step]))
 
 
 @kernel
-def _forward(shares: Singles, offsets: Ints, states: int, least: float) -> tuple[Ints, Ints, Floats]:
-    """Carry the weight forward from the first state; the shares already know the future."""
+def _forward(log_odds: Singles, offsets: Ints, states: int, viterbi: bool) -> tuple[Ints, Ints, Floats]:
+    """Carry the weight forward from the first state; the odds already know the future."""
     mass = np.zeros(states + 1)
     mass[0] = 1.0
     size = 2 * len(offsets) + states
@@ -157,11 +151,13 @@ def _forward(shares: Singles, offsets: Ints, states: int, least: float) -> tuple
         for state in range(high, low - 1, -1):
             weight = mass[state]
             mass[state] = 0.0
-            if weight >= least:
+            if weight >= LEAST_POSTERIOR:
                 entry_frame[used], entry_state[used], entry_weight[used] = frame, state, weight
                 used += 1
             if weight > _NEGLIGIBLE_SHARE:
-                mass[state] = weight * shares[offsets[frame] + state]
+                odds = log_odds[offsets[frame] + state]
+                # In single precision, as in HTS, a frame that is all but certain counts as exactly one.
+                mass[state] = weight * np.float32(odds >= 0 if viterbi else 1 / (1 + np.exp(-odds)))
                 mass[state + 1] += weight - mass[state]
         if mass[high + 1] > 0:
             high += 1

@@ -4,13 +4,12 @@ A node's statistics are one vector: the occupancy; the plain dimensions' sums, t
 multi-space dimensions' sums, squares and voiced occupancies.
 """
 
-from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from emaflow.core.arrays import Array, Bools, Floats, Ints
-from emaflow.core.jit import inner_loop, kernel
+from emaflow.core.jit import kernel
 from emaflow.hmm.engines.interface import TreeTask
 from emaflow.hmm.model.trees import Question, Tree
 
@@ -28,20 +27,27 @@ def grow_tree(
     threshold = mdl_factor * 0.5 * parameters * np.log(max(vectors[:, 0].sum(), 1.0))
     # Sums of these tell, exactly, which questions split a node alike.
     tags = np.random.default_rng(0).integers(1, 2**62 // len(contexts), len(contexts))
-    histogram = np.empty((first_bin[-1], vectors.shape[1]))
-    asked, children = [], []
-    pending, nodes = deque([np.arange(len(contexts))]), 1
+    # The pending nodes' sums by bin. Only a split's smaller side is summed: the larger is what remains.
+    histograms = np.empty((len(contexts).bit_length() + 1, first_bin[-1], vectors.shape[1]))
+    bin_tags = np.zeros(histograms.shape[:2], np.int64)
+    everything, plain_scale = np.arange(len(contexts)), 1 / plain_floor
+    _fill(vectors, everything, tags, bins, histograms[0], bin_tags[0])
+    # Nodes are numbered as in a binary heap, so that sorting them goes breadth first.
+    pending, asked = [(1, everything)], {}
     while pending:
-        members = pending.popleft()
-        best = _best_question(vectors, members, tags, bins, first_bin, field_of, answers, histogram,
-                              1 / plain_floor, voiced_floor, threshold, min_frames)  # fmt: skip
-        asked.append(best)
-        children.append((-1, -1) if best < 0 else (nodes, nodes + 1))
+        node, members = pending.pop()
+        top = len(pending)
+        asked[node] = best = _best_question(histograms[top], bin_tags[top], first_bin, field_of, answers,
+                                            plain_scale, voiced_floor, threshold, min_frames)  # fmt: skip
         if best >= 0:
             yes = answers[best][bins[members, field_of[best]]]
-            pending += members[~yes], members[yes]
-            nodes += 2
-    return Tree(np.array(asked), np.array(children))
+            sides = (2 * node, members[~yes]), (2 * node + 1, members[yes])
+            pending += sorted(sides, key=lambda side: -len(side[1]))
+            _fill(vectors, pending[-1][1], tags, bins, histograms[top + 1], bin_tags[top + 1])
+            _subtract(histograms[top], bin_tags[top], histograms[top + 1], bin_tags[top + 1])
+    number = {node: number for number, node in enumerate(sorted(asked))}
+    children = [(number.get(2 * node, -1), number.get(2 * node + 1, -1)) for node in number]
+    return Tree(np.array([asked[node] for node in number]), np.array(children))
 
 
 def _vectors(task: TreeTask) -> tuple[Floats, Floats, Floats]:
@@ -62,7 +68,7 @@ def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Array, Ints, I
         and the (questions, bins) answers.
     """
     fields, field_of = np.unique(np.array([q.field for q in questions], np.int64), return_inverse=True)
-    bins = np.empty((len(contexts), len(fields)), np.int32)
+    bins = np.empty((len(contexts), len(fields)), np.uint32)
     first_bin, bin_of = [0], []
     for column, field in enumerate(fields):
         # As np.unique, but the values are small, and counting them is faster than sorting.
@@ -79,56 +85,74 @@ def _bins(contexts: Ints, questions: Sequence[Question]) -> tuple[Array, Ints, I
 
 
 @kernel
+def _fill(vectors: Floats, members: Ints, tags: Ints, bins: Array, histogram: Floats, bin_tag: Ints) -> None:
+    """Sum the members into their bins. A bin whose tag is 0 is empty, whatever its row holds."""
+    bin_tag[:] = 0
+    for member in members:
+        for field in range(bins.shape[1]):
+            b = bins[member, field]
+            if bin_tag[b] == 0:
+                histogram[b] = 0.0
+            bin_tag[b] += tags[member]
+            for k in range(vectors.shape[1]):
+                histogram[b, k] += vectors[member, k]
+
+
+@kernel
+def _subtract(histogram: Floats, bin_tag: Ints, part: Floats, part_tag: Ints) -> None:
+    for b in range(len(histogram)):
+        bin_tag[b] -= part_tag[b]
+        if part_tag[b] and bin_tag[b]:
+            for k in range(histogram.shape[1]):
+                histogram[b, k] -= part[b, k]
+
+
+@kernel
 def _best_question(
-    vectors: Floats,
-    members: Ints,
-    tags: Ints,
-    bins: Array,
+    histogram: Floats,
+    bin_tag: Ints,
     first_bin: Ints,
     field_of: Ints,
     answers: Bools,
-    histogram: Floats,
     plain_scale: Floats,
     voiced_floor: Floats,
     threshold: float,
     min_frames: float,
 ) -> int:
     """The first question with the greatest gain above the threshold, or -1."""
-    size = vectors.shape[1]
-    parent, side, rest = np.zeros(size), np.empty(size), np.empty(size)
-    bin_tag = np.zeros(len(histogram), np.int64)
-    parent_tag = 0
-    for member in members:
-        parent_tag += tags[member]
-        for k in range(size):
-            parent[k] += vectors[member, k]
-    if len(members) < 2 or parent[0] < 2 * min_frames:
+    if not len(field_of):
         return -1
-    bin_frames, fullest = np.zeros(len(histogram)), np.empty(bins.shape[1], np.int64)
-    _count_bins(vectors, members, tags, bins, bin_tag, bin_frames)
-    for field in range(len(fullest)):
-        fullest[field] = first_bin[field] + np.argmax(bin_frames[first_bin[field] : first_bin[field + 1]])
-    _fill_histogram(vectors, members, bins, bin_tag, fullest, histogram)
+    size, used = histogram.shape[1], np.flatnonzero(bin_tag).astype(np.uint32)
+    first_used = np.searchsorted(used, first_bin).astype(np.uint32)
+    parent, parent_tag, side, rest = np.zeros(size), 0, np.empty(size), np.empty(size)
+    for b in used[: first_used[1]]:
+        parent_tag += bin_tag[b]
+        parent += histogram[b]
+    least = min_frames * (1 - _TIE)
+    if parent[0] < 2 * least:
+        return -1
     parent_score = _score(parent, plain_scale, voiced_floor)
     tried = np.zeros(4 * len(field_of) + 1, np.int64)
     best, best_gain = -1, threshold
     for question in range(len(field_of)):
-        first, last = first_bin[field_of[question]], first_bin[field_of[question] + 1]
-        tag, frames = 0, 0.0
-        for b in range(first, last):
-            tag += bin_tag[b] * answers[question, b]
-            frames += bin_frames[b] * answers[question, b]
+        first, last = first_used[field_of[question]], first_used[field_of[question] + 1]
+        tag, count = 0, 0
+        for at in range(first, last):
+            tag += bin_tag[used[at]] * answers[question, used[at]]
+            count += answers[question, used[at]]
         tag = min(tag, parent_tag - tag)
-        if tag == 0 or min(frames, parent[0] - frames) < min_frames or not _is_new(tried, tag):
+        if tag == 0 or not _is_new(tried, tag):
             continue
-        for k in range(size):
-            side[k] = 0.0
-        for b in range(first, last):
-            if bin_tag[b] and answers[question, b] != answers[question, fullest[field_of[question]]]:
+        side[:] = 0.0
+        fewer = 2 * count <= last - first
+        for at in range(first, last):
+            if answers[question, used[at]] == fewer:
                 for k in range(size):
-                    side[k] += histogram[b, k]
+                    side[k] += histogram[used[at], k]
         for k in range(size):
             rest[k] = parent[k] - side[k]
+        if min(side[0], rest[0]) < least:
+            continue
         gain = (
             _score(side, plain_scale, voiced_floor) + _score(rest, plain_scale, voiced_floor) - parent_score
         )
@@ -137,34 +161,7 @@ def _best_question(
     return best
 
 
-@inner_loop
-def _count_bins(
-    vectors: Floats, members: Ints, tags: Ints, bins: Array, bin_tag: Ints, bin_frames: Floats
-) -> None:
-    for member in members:
-        for field in range(bins.shape[1]):
-            bin_tag[bins[member, field]] += tags[member]
-            bin_frames[bins[member, field]] += vectors[member, 0]
-
-
-@inner_loop
-def _fill_histogram(
-    vectors: Floats, members: Ints, bins: Array, bin_tag: Ints, fullest: Ints, histogram: Floats
-) -> None:
-    """Sum the members into their bins, but for each field's fullest: a split needs one side only."""
-    for b in range(len(histogram)):
-        if bin_tag[b]:
-            for k in range(vectors.shape[1]):
-                histogram[b, k] = 0.0
-    for member in members:
-        for field in range(bins.shape[1]):
-            b = bins[member, field]
-            if b != fullest[field]:
-                for k in range(vectors.shape[1]):
-                    histogram[b, k] += vectors[member, k]
-
-
-@inner_loop
+@kernel
 def _is_new(table: Ints, tag: int) -> bool:
     """Add a tag to an open-addressed set."""
     slot = tag % len(table)
@@ -175,7 +172,7 @@ def _is_new(table: Ints, tag: int) -> bool:
     return bool(is_new)
 
 
-@inner_loop
+@kernel
 def _score(vector: Floats, plain_scale: Floats, voiced_floor: Floats) -> float:
     """A node's log-likelihood under its own floored Gaussians, less the terms that cancel in a gain."""
     frames, plain, spaces = vector[0], len(plain_scale), len(voiced_floor)
@@ -183,10 +180,10 @@ def _score(vector: Floats, plain_scale: Floats, voiced_floor: Floats) -> float:
         return 0.0
     score, per_frame = 0.0, 1 / frames
     for start in range(0, plain, _FACTORS_PER_LOG):
-        total, squares, scale = vector[1 + start :], vector[1 + plain + start :], plain_scale[start:]
         product = 1.0
-        for d in range(min(_FACTORS_PER_LOG, plain - start)):
-            ratio = (squares[d] - total[d] * total[d] * per_frame) * per_frame * scale[d]
+        for d in range(np.uint64(start), np.uint64(min(start + _FACTORS_PER_LOG, plain))):
+            total, squares = vector[np.uint64(1) + d], vector[np.uint64(1 + plain) + d]
+            ratio = (squares - total * total * per_frame) * per_frame * plain_scale[d]
             product *= ratio if ratio > 1.0 else 1.0
         score -= 0.5 * frames * np.log(product)
     for d in range(spaces):

@@ -5,30 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emaflow.core.arrays import Array, Floats, Ints, Singles
-from emaflow.core.jit import inlined
-from emaflow.features.deltas import observations
-from emaflow.features.streams import EMA, Stream, column_ranges
+from emaflow.core.arrays import Floats, Ints, Singles
+from emaflow.core.jit import inlined, kernel
+from emaflow.features.deltas import fill_observations
+from emaflow.features.streams import EMA
 from emaflow.hmm.model.hmms import Hmms
 
+BLOCK = 8  # frames that are scored together, as loading a state costs more than the arithmetic
+
 _LEAST_WEIGHT = 1e-5
-_BLOCK = 4  # frames that are scored together; `_score_block` names a sum for each
-_LANES = 8  # rows of a multiple of this length leave no remainder for a scalar loop
+_LANES = 16  # values in a cache line, and in the widest vector register
 
 
 class Densities(NamedTuple):
     """Some states' parameters, with columns as in `Scorer.observe`.
 
     Attributes:
-        mean, weight: (states, plain width); the weight is half the precision.
+        plain: (states, 2, padded plain width): the mean, and the weight, which is half the precision.
         constant: (states,), the log normaliser of the plain streams.
-        multi_space: (states, 4, multi-space width): mean, weight, voiced constant, unvoiced constant.
+        multi_space: (states, multi-space width, 4): mean, weight, voiced constant, unvoiced constant.
         blocks: (transforms, windows, channels, order), empty without a dependency.
         transform: (states,), rows of `blocks`.
     """
 
-    mean: Singles
-    weight: Singles
+    plain: Singles
     constant: Floats
     multi_space: Floats
     blocks: Singles
@@ -39,123 +39,127 @@ class Scorer:
     """HMMs laid out for the kernels: any dependent stream and the EMA first, multi-space streams last."""
 
     def __init__(self, hmms: Hmms) -> None:
-        self.dependency = dependency = hmms.dependency
+        self._dependency = dependency = hmms.dependency
         leading = [dependency.stream, EMA] if dependency else []
         others = [stream for stream in hmms.streams if stream.name not in leading]
-        streams = [*map(hmms.stream, leading), *others]
-        plain = [stream for stream in streams if not stream.multi_space]
-        self._padding = Stream("padding", -sum(stream.width for stream in plain) % _LANES, 1)
-        self._layout = [*plain, self._padding, *(stream for stream in streams if stream.multi_space)]
-        self.columns = column_ranges(self._layout)
-        blocks = dependency.blocks.swapaxes(2, 3) if dependency else np.zeros((0, 0, 0, 0))
-        self._blocks = np.ascontiguousarray(blocks, np.float32)
-        self._plain: dict[str, tuple[Singles, Singles, Floats]] = {}
+        self._streams = [*map(hmms.stream, leading), *others]
+        self._plain: dict[str, tuple[Singles, Floats]] = {}
         self._multi_space: dict[str, Floats] = {}
-        for stream in streams:
+        self._plain_width = _padded(sum(stream.width for stream in self._streams if not stream.multi_space))
+        self.columns: dict[str, int] = {}
+        ends = {False: 0, True: self._plain_width}
+        for stream in self._streams:
+            self.columns[stream.name] = ends[stream.multi_space]
+            ends[stream.multi_space] += stream.width
             gaussians = hmms.gaussians[stream.name]
             weight = 0.5 / gaussians.variance
-            normaliser = -0.5 * np.log(2 * np.pi * gaussians.variance)
+            normaliser = 0.5 * np.log(weight / np.pi)
             if gaussians.voiced is None:
-                mean = gaussians.mean.astype(np.float32)
-                self._plain[stream.name] = mean, weight.astype(np.float32), normaliser.sum(axis=1)
+                table = np.stack([gaussians.mean, weight], axis=1, dtype=np.float32)
+                self._plain[stream.name] = table, normaliser.sum(axis=1)
             else:
                 voiced = gaussians.voiced.clip(_LEAST_WEIGHT, 1 - _LEAST_WEIGHT)
-                rows = [gaussians.mean, weight, normaliser + np.log(voiced), np.log1p(-voiced)]
-                self._multi_space[stream.name] = np.stack(rows, axis=1)
+                parts = [gaussians.mean, weight, normaliser + np.log(voiced), np.log1p(-voiced)]
+                self._multi_space[stream.name] = np.stack(parts, axis=2)
+        self._width = _padded(ends[True])
 
     def observe(self, statics: Mapping[str, Singles]) -> Singles:
-        zeros = np.zeros((len(statics[self._layout[0].name]), self._padding.order), np.float32)
-        return observations({**statics, self._padding.name: zeros}, self._layout)
+        frames = _aligned_zeros(len(statics[self._streams[0].name]), self._width)
+        for stream in self._streams:
+            fill_observations(statics[stream.name], stream, frames, self.columns[stream.name])
+        return frames
 
     def densities(self, leaves: Mapping[str, Ints]) -> Densities:
         """Gather the states that use the given (states,) leaves of each stream."""
-        states = len(leaves[self._layout[0].name])
-        mean, weight = np.zeros((2, states, self.columns[self._padding.name][1]), np.float32)
+        states = len(leaves[self._streams[0].name])
+        plain = _aligned_zeros(2 * states, self._plain_width).reshape(states, 2, self._plain_width)
         constant = np.zeros(states)
-        for name, (means, weights, constants) in self._plain.items():
-            columns, rows = slice(*self.columns[name]), leaves[name]
-            mean[:, columns], weight[:, columns] = means[rows], weights[rows]
-            constant += constants[rows]
-        multi_space: list[Array] = [table[leaves[name]] for name, table in self._multi_space.items()]
-        dependency = self.dependency
-        return Densities(
-            mean,
-            weight,
-            constant,
-            np.concatenate([np.zeros((states, 4, 0)), *multi_space], axis=2),
-            self._blocks,
-            dependency.of_leaf[leaves[dependency.stream]] if dependency else np.zeros(0, np.int64),
-        )
+        for name, (table, constants) in self._plain.items():
+            _gather(table, leaves[name], plain, self.columns[name])
+            constant += constants[leaves[name]]
+        spaces = [table.take(leaves[name], axis=0) for name, table in self._multi_space.items()]
+        multi_space = np.concatenate([np.zeros((states, 0, 4)), *spaces], axis=1)
+        if dependency := self._dependency:
+            transform = dependency.of_leaf[leaves[dependency.stream]]
+            return Densities(plain, constant, multi_space, dependency.transposed, transform)
+        return Densities(plain, constant, multi_space, np.zeros((0,) * 4, np.float32), np.zeros(0, np.int64))
 
 
-class Memo(NamedTuple):
-    """Each state's log densities on one block of frames, the number of that block, and working space."""
-
-    scores: Floats
-    block: Ints
-    residuals: Singles
+def _padded(width: int) -> int:
+    return width + -width % _LANES
 
 
-@inlined
-def new_memo(densities: Densities, frames: Singles) -> Memo:
-    states = len(densities.constant)
-    residuals = np.empty((_BLOCK, frames.shape[1]), np.float32)
-    return Memo(np.empty((states, _BLOCK)), np.full(states, -1), residuals)
+def _aligned_zeros(rows: int, width: int) -> Singles:
+    """Rows that start on cache lines are scored 1.5 times as fast."""
+    spare = np.zeros(rows * width + _LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % _LANES
+    return spare[start : start + rows * width].reshape(rows, width)
 
 
-@inlined
-def log_density(densities: Densities, memo: Memo, state: int, frames: Singles, frame: int) -> float:
-    """Neighbouring frames are scored with it, as loading a state costs more than the arithmetic."""
-    block = frame // _BLOCK
-    if memo.block[state] != block:
-        memo.block[state] = block
-        if len(densities.blocks):
-            for row in range(_BLOCK):
-                source = min(block * _BLOCK + row, len(frames) - 1)
-                _subtract_dependency(densities, state, frames, source, memo.residuals, row)
-            _score_block(densities, state, memo.residuals, 0, memo.scores)
-        else:
-            _score_block(densities, state, frames, block * _BLOCK, memo.scores)
-    return memo.scores[state, frame % _BLOCK]
+@kernel
+def _gather(table: Singles, rows: Ints, plain: Singles, column: int) -> None:
+    for state in range(len(rows)):
+        for part in range(2):
+            for d in range(table.shape[2]):
+                # Unsigned, or the index is checked for wrapping and nothing vectorises.
+                plain[state, part, np.uint64(column + d)] = table[rows[state], part, d]
 
 
-@inlined
-def _score_block(densities: Densities, state: int, frames: Singles, first: int, scores: Floats) -> None:
-    mean, weight, constant, multi_space, _, _ = densities
-    plain, last = mean.shape[1], len(frames) - 1
-    rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
-    # Only sums with names of their own stay in registers.
-    sum0 = sum1 = sum2 = sum3 = np.float32(0)
-    for d in range(plain):
-        centre, scale = mean[state, d], weight[state, d]
-        sum0 += (frames[rows[0], d] - centre) ** 2 * scale
-        sum1 += (frames[rows[1], d] - centre) ** 2 * scale
-        sum2 += (frames[rows[2], d] - centre) ** 2 * scale
-        sum3 += (frames[rows[3], d] - centre) ** 2 * scale
-    distances = sum0, sum1, sum2, sum3
-    for row in range(_BLOCK):
-        scores[state, row] = constant[state] - distances[row]
-    for d in range(multi_space.shape[2]):
-        centre, scale = multi_space[state, 0, d], multi_space[state, 1, d]
-        voiced, unvoiced = multi_space[state, 2, d], multi_space[state, 3, d]
-        for row in range(_BLOCK):
-            value = frames[rows[row], plain + d]
-            scores[state, row] += unvoiced if np.isnan(value) else voiced - (value - centre) ** 2 * scale
-
-
-@inlined
-def _subtract_dependency(
-    densities: Densities, state: int, frames: Singles, frame: int, residuals: Singles, row: int
+@kernel
+def score_block(
+    densities: Densities, low: int, high: int, frames: Singles, first: int, scores: Floats
 ) -> None:
-    """Fill a row of `residuals` with the frame, less A x in the dependent stream."""
-    blocks, transform = densities.blocks, densities.transform[state]
-    _, windows, channels, order = blocks.shape
-    for d in range(frames.shape[1]):
-        residuals[row, d] = frames[frame, d]
-    for window in range(windows):
-        # Unsigned, or the index is checked for wrapping and nothing vectorises.
-        start = np.uint64(window * order)
-        for channel in range(channels):
-            x = frames[frame, windows * order + window * channels + channel]
-            for d in range(order):
-                residuals[row, start + np.uint64(d)] -= blocks[transform, window, channel, d] * x
+    """Fill `scores[low:high]` with those states' log densities on the `BLOCK` frames from `first` on."""
+    plain, constant, multi_space, blocks, transform = densities
+    if len(blocks):
+        residuals = np.empty((BLOCK, frames.shape[1]), np.float32)
+        for state in range(low, high):
+            _subtract_dependency(blocks[transform[state]], frames, first, residuals)
+            _score_plain(plain, constant, state, residuals, 0, scores)
+    else:
+        for state in range(low, high):
+            _score_plain(plain, constant, state, frames, first, scores)
+    for row in range(min(BLOCK, len(frames) - first)):
+        for d in range(multi_space.shape[1]):
+            value = frames[first + row, plain.shape[2] + d]
+            for state in range(np.uint64(low), np.uint64(high)):
+                if np.isnan(value):
+                    scores[state, row] += multi_space[state, d, 3]
+                else:
+                    distance = (value - multi_space[state, d, 0]) ** 2 * multi_space[state, d, 1]
+                    scores[state, row] += multi_space[state, d, 2] - distance
+
+
+@inlined
+def _score_plain(
+    plain: Singles, constant: Floats, state: int, frames: Singles, first: int, scores: Floats
+) -> None:
+    last = len(frames) - 1
+    for row in range(0, BLOCK, 4):
+        at = first + row
+        rows = min(at, last), min(at + 1, last), min(at + 2, last), min(at + 3, last)
+        # Only sums with names of their own stay in registers.
+        sum0 = sum1 = sum2 = sum3 = np.float32(0)
+        for d in range(plain.shape[2]):
+            mean, weight = plain[state, 0, d], plain[state, 1, d]
+            sum0 += (frames[rows[0], d] - mean) ** 2 * weight
+            sum1 += (frames[rows[1], d] - mean) ** 2 * weight
+            sum2 += (frames[rows[2], d] - mean) ** 2 * weight
+            sum3 += (frames[rows[3], d] - mean) ** 2 * weight
+        for number, distance in enumerate((sum0, sum1, sum2, sum3)):
+            scores[state, row + number] = constant[state] - distance
+
+
+@inlined
+def _subtract_dependency(blocks: Singles, frames: Singles, first: int, residuals: Singles) -> None:
+    """Fill `residuals` with a block of frames, less A x in the dependent stream."""
+    windows, channels, order = blocks.shape
+    for row in range(BLOCK):
+        frame = min(first + row, len(frames) - 1)
+        for d in range(frames.shape[1]):
+            residuals[row, d] = frames[frame, d]
+        for window in range(windows):
+            for channel in range(channels):
+                x = frames[frame, windows * order + window * channels + channel]
+                for d in range(order):
+                    residuals[row, np.uint64(window * order + d)] -= blocks[window, channel, d] * x

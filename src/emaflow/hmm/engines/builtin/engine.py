@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from emaflow.hmm.model.mlpg import generate
 from emaflow.hmm.model.statistics import Statistics
 from emaflow.hmm.model.trees import Question, Tree
 from emaflow.hmm.model.update import update
+
+# A loaded model is asked one sentence after another, with the same HMMs.
+_scorer, _decoder = lru_cache(4)(Scorer), lru_cache(2)(Decoder)
 
 
 @dataclass
@@ -51,7 +55,7 @@ class BuiltinEngine:
         return grow_tree(task, contexts, questions, mdl_factor, min_frames)
 
     def align(self, hmms: Hmms, units: Units, utterances: Sequence[Utterance]) -> list[Ints | None]:
-        found = self._posteriors(Scorer(hmms), hmms, units, utterances, viterbi=True)
+        found = self._posteriors(_scorer(hmms), hmms, units, utterances, viterbi=True)
         return [np.bincount(path.state).reshape(-1, hmms.states) if path else None for _, path in found]
 
     def decode(
@@ -62,7 +66,7 @@ class BuiltinEngine:
         statics: Sequence[Mapping[str, Singles]],
         beam: float,
     ) -> list[Recognition | None]:
-        decoder = Decoder(hmms, units, graph)
+        decoder = _decoder(hmms, units, graph)
         paths = list(ordered_map(lambda features: decoder.best_units(features, beam), statics, self.threads))
         # Aligning the winner again is cheaper than every token carrying its state boundaries.
         decoded = [Utterance("", s, path) for s, path in zip(statics, paths, strict=True) if path is not None]
