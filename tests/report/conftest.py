@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from tests.report.browsers import Chromium, Firefox
+
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -38,3 +40,27 @@ def visit(browser):
     page.close()
     assert faults == []
     assert [url for url in requests if not url.startswith(("blob:", "data:"))] == visited
+
+
+@pytest.fixture(scope="session")
+def chromium(browser):
+    return Chromium(browser)
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("firefox is not on PATH")
+    pytest.importorskip("marionette_driver")
+    window = Firefox(program, tmp_path_factory.mktemp("firefox"))
+    yield window
+    window.close()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def window(request):
+    """One window of each browser serves all tests, since a new one costs more than most of them."""
+    window = request.getfixturevalue(request.param)
+    yield window
+    assert window.take_faults() == []

@@ -28,11 +28,27 @@ def write_animation(path: Path, scene: Scene, title: str) -> None:
     painter = _Painter(scene, title)
     pictures = map(painter.frame, np.arange(scene.start_s, scene.end_s, FRAME_MS / 1000))
     # One palette for all frames keeps the colours from flickering, and the file small.
-    palette = painter.frame((scene.start_s + scene.end_s) / 2).quantize(255, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
+    sample = painter.frame((scene.start_s + scene.end_s) / 2)
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE)
+    first, *rest = frames = [
+        picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
+    ]
+    colours = _exact_colours(sample, palette)
+    for frame in frames:
+        frame.putpalette(colours)
     timing = {"duration": FRAME_MS, "loop": 0}
     with atomic(path) as partial:
         first.save(partial, "GIF", save_all=True, append_images=rest, optimize=False, comment=MAKER, **timing)
+
+
+def _exact_colours(picture: Image.Image, palette: Image.Image) -> list[int]:
+    """Pillow matches colours only roughly, so each entry is given the colour that most of its pixels had."""
+    entries = np.asarray(picture.quantize(palette=palette, dither=Image.Dither.NONE)).ravel()
+    pixels = np.asarray(picture).reshape(-1, 3)
+    colours = np.array(palette.getpalette()).reshape(-1, 3)
+    for entry in np.unique(entries):
+        colours[entry] = np.median(pixels[entries == entry], axis=0)
+    return colours.ravel().tolist()
 
 
 class _Painter:
@@ -56,6 +72,7 @@ class _Painter:
         for name, place in self.scene.labels.items():
             if np.isfinite(point := _sensor_at(first, name, time_s)):
                 pen.line(self._pixels(np.array([point, place])), GREY, 1)
+        for name, place in self.scene.labels.items():
             pen.text(self._pixels(place), name, INK, self.label, "mm", stroke_width=4, stroke_fill="white")
         for layer in self.scene.layers[::-1]:
             self._draw_outlines(pen, layer, time_s, filled=False)

@@ -14,6 +14,7 @@ JAW_OPEN_MM = 2.0  # at its median, beyond where it is when the lips shut
 UPPER_SHARE = 0.42  # the share of the shut lips' aperture that lies above where they meet
 LIPS_FLATTEN_MM = 1.2
 STEEPEST_TILT = np.radians(25)
+POUT = np.radians(7)  # so slight a tilt upwards is more likely a full lower lip
 TEETH_LEEWAY_MM = (-3, 4)
 
 
@@ -78,6 +79,7 @@ class Head:
             profile = np.array([*drawing.UPPER_LIP, *drawing.LOWER_LIP])[::-1]
             upper, lower = np.interp(heights, profile[:, 1], profile[:, 0]) + 1j * heights
             tilt = np.clip(np.angle(gap * np.conj(upper - lower)), -STEEPEST_TILT, STEEPEST_TILT)
+            tilt -= np.clip(tilt, 0, POUT)
             return places[sensors.upper_lip] - upper * np.exp(1j * tilt), np.exp(1j * tilt)
         usual = [
             (sensors.upper_lip, 4.5 + 8j),
@@ -109,9 +111,7 @@ class Head:
         if anatomy.palate_estimated:  # at the back the hull falls with the tongue, but the palate does not
             top = upwards.argmax()
             upwards[top:] = np.maximum(upwards[top:], upwards[top] + 0.25 * (forwards[top:] - forwards[top]))
-        return drawing.Proportions(
-            teeth, nose, wall, gum, forwards + 1j * np.maximum(upwards + 0.6, 5), tongue
-        )
+        return drawing.Proportions(teeth, nose, wall, gum, forwards + 1j * np.maximum(upwards, 5), tongue)
 
     def _outlines(self, size: drawing.Proportions) -> list[Outline]:
         sensors, outlines = self._sensors, []

@@ -129,7 +129,7 @@ def _tongue_body(size: Proportions) -> list[Knot]:
     surface = tongue_surface(size) or _rigid(USUAL_TONGUE)
     (front, tip), (rear, back) = surface[0], surface[-1]
     room = TEETH_MM + size.teeth - front.real
-    apex = front + np.clip(room - 2, 2.5, max(6, room - 12)) - 3.5j
+    apex = front + np.clip(room - 2, 2.5, max(6, room - 12)) - 3j
     to_root = complex(size.wall + 13, -24) - rear
     dorsum = [
         (rear + complex(to_root.real * across, to_root.imag * down), _shared(back, share))
@@ -137,8 +137,8 @@ def _tongue_body(size: Proportions) -> list[Knot]:
     ]
     base = [(size.wall + 16.5, -37, 0), (size.wall + 24, -46, 0), (-45, -42, 0.6), (size.teeth - 22, -31, 1)]
     underside = [
-        (size.teeth - 25 - 19j, _shared(tip, 0.25, 0.75)),
-        (apex - 4.5 - 6j, _shared(tip, 0.85, 0.15)),
+        (size.teeth - 27 - 18j, _shared(tip, 0.4, 0.6)),
+        (apex - 2.5 - 6j, _shared(tip, 0.95, 0.05)),
     ]
     return [(apex, tip), *surface, *dorsum, *_following(base, JAW), *underside]
 

@@ -171,7 +171,7 @@ def _place_labels(layers: Sequence[Layer]) -> dict[str, complex]:
     taken, labels = list(boxes.values()), {}
     for name in dict.fromkeys(name for name in (*sensors.tongue, *boxes) if name in boxes):
         box = boxes[name]
-        half = complex(0.33 * LABEL_MM * len(name) + 1.5, LABEL_MM / 2 + 1.5)
+        half = complex(0.33 * LABEL_MM * len(name) + 2.5, LABEL_MM / 2 + 2.5)
         place, step = complex(box.mean()), 1 - 0.3j if name in (sensors.upper_lip, sensors.lower_lip) else -1j
         while any(_overlap(place + np.array([-half, half]), other) for other in taken):
             place += step

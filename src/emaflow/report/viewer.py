@@ -105,7 +105,7 @@ def scene_data(scene: Scene) -> dict[str, Any]:
 
 
 def _layer_data(layer: Layer, start_s: float) -> dict[str, Any]:
-    track = layer.track
+    track, moves = layer.track, layer.movement.any(axis=0)
     return {
         "name": layer.name,
         "colour": layer.colour,
@@ -117,11 +117,11 @@ def _layer_data(layer: Layer, start_s: float) -> dict[str, Any]:
         ],
         "sensors": list(sensor_columns(track.channels)),
         "signs": (-layer.anatomy.sensors.facing).tolist(),
-        "movement": [[_packed(-part.real), _packed(-part.imag)] for part in layer.movement.T],
+        "movement": [[_packed(-part.real), _packed(-part.imag)] for part in layer.movement.T[moves]],
         "palate": _drawn(layer.palate),
         "palateEstimated": layer.anatomy.palate_estimated,
         "outlines": [
-            vars(outline) | {"rest": _drawn(outline.rest), "weights": outline.weights.round(4).tolist()}
+            vars(outline) | {"rest": _drawn(outline.rest), "weights": outline.weights[:, moves].round(4).tolist()}
             for outline in layer.head.outlines
         ],
     }
