@@ -1,8 +1,17 @@
-"""Chromium and Firefox behind the same few calls. Keys, clicks and touches are real input, not scripted events."""
+"""Chromium and Firefox behind the same few calls. Keys, clicks and touches are real input."""
 
+import gc
 import socket
 
 OFFLINE = ("file:", "blob:", "data:")
+AS_NARROW_AS_A_PHONE = ":root { min-width: 0 !important; } #navigator-toolbox { display: none !important; }"
+FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "dom.w3c_touch_events.enabled": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "toolkit.legacyUserProfileCustomizations.stylesheets": True,
+}
 # Two frames, after which a page has been laid out and has answered its observers.
 SETTLE = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));"
 
@@ -51,7 +60,8 @@ class Window:
     def fill(self, selector, value):
         self.run(
             """$(args[0]).value = args[1];
-            for (const kind of ["input", "change"]) $(args[0]).dispatchEvent(new Event(kind, { bubbles: true }));""",
+            for (const kind of ["input", "change"])
+                $(args[0]).dispatchEvent(new Event(kind, { bubbles: true }));""",
             selector,
             value,
         )
@@ -66,7 +76,9 @@ class Chromium(Window):
         self._faults = []
         page.on("console", lambda message: message.type == "error" and self._faults.append(message.text))
         page.on("pageerror", lambda error: self._faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(OFFLINE) or self._faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith(OFFLINE) or self._faults.append(request.url)
+        )
 
     def take_faults(self):
         """Errors, and requests beyond the file itself."""
@@ -112,13 +124,16 @@ class Firefox(Window):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        offline = {"network.dns.disabled": True, "network.proxy.type": 0}
+        styles = folder / "profile" / "chrome" / "userChrome.css"
+        styles.parent.mkdir(parents=True)
+        styles.write_text(AS_NARROW_AS_A_PHONE)
         self._driver = Marionette(
             bin=program,
             app="fxdesktop",
             port=port,
             headless=True,
-            prefs=offline | {"dom.w3c_touch_events.enabled": 1, "dom.ipc.processPrelaunch.enabled": False},
+            profile=str(folder / "profile"),
+            prefs=FIREFOX_PREFERENCES,
             workspace=str(folder),
             gecko_log=str(folder / "gecko.log"),
         )
@@ -130,15 +145,19 @@ class Firefox(Window):
     def close(self):
         self._driver.quit(in_app=True)
         self._driver.cleanup()
+        del self._driver
+        gc.collect()  # its profile tidies up when collected, which fails once Python is exiting
 
     def open(self, path, width=1200, height=900):
-        self._driver.set_window_rect(width=width, height=height + 100)
+        self._driver.set_window_rect(width=width, height=height)
         self._driver.navigate(path.as_uri())
         self.run('window.faults = []; addEventListener("error", ({ message }) => faults.push(message));')
         self.settle()
 
     def leave_and_come_back(self):
-        self.run('addEventListener("unload", () => {});')  # else the page is kept whole, and nothing is tested
+        self.run(
+            'addEventListener("unload", () => {});'
+        )  # else the page is kept whole, and nothing is tested
         self._driver.navigate("about:blank")
         self._driver.go_back()
         self.settle()

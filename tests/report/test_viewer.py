@@ -31,7 +31,10 @@ def compared(tmp_path_factory):
     write_track(paths[0], Prediction(audio, half_width=0 * TRACK.positions + HALF_WIDTH_MM).with_intervals())
     write_track(paths[1], text)
     extras = ["--audio", DEMO / "audio/sim_0010.flac", "--labels", DEMO / "labels/sim_0010.lab"]
-    assert main([*map(str, ["view", DEMO / "ema/sim_0010.ema", *paths, *extras, "--out", folder / "a.html"])]) == 0
+    assert (
+        main([*map(str, ["view", DEMO / "ema/sim_0010.ema", *paths, *extras, "--out", folder / "a.html"])])
+        == 0
+    )
     return folder / "a.html"
 
 
@@ -165,7 +168,7 @@ def test_with_three_tracks_labels_are_clear_and_the_measured_dot_is_on_top(windo
 
 def test_on_a_phone_a_swipe_up_does_not_seek_and_a_swipe_across_pans(window, compared):
     window.open(compared, 390, 844)
-    assert window.run("return document.documentElement.scrollWidth <= innerWidth;")
+    assert window.run("return innerWidth === 390 && document.documentElement.scrollWidth <= 390;")
     x, y = window.place(".spectrogram", 0.8)
     words = window.texts(".words svg text")
     assert words[:2] == ["Lightning", "split"]
@@ -186,7 +189,12 @@ def test_on_a_phone_a_swipe_up_does_not_seek_and_a_swipe_across_pans(window, com
 def test_on_a_phone_buttons_step_through_the_phones(window, compared):
     window.open(compared, 390, 844)
     window.fill(".seek", middle_of("dh"))
-    for button, heard in ((".next", "ax the"), (".next", "ow oak"), (".next", "k oak"), (".previous", "ow oak")):
+    for button, heard in (
+        (".next", "ax the"),
+        (".next", "ow oak"),
+        (".next", "k oak"),
+        (".previous", "ow oak"),
+    ):
         window.click(button)
         assert window.texts(".now") == [heard]
         assert len(window.boxes(".playhead")) == 1
@@ -200,7 +208,9 @@ def test_after_back_the_controls_match_the_picture(window, compared):
     window.fill(".seek", 1)
     window.leave_and_come_back()
     ticked = window.texts(".legend label:has(:checked)")
-    assert window.each(".sensor:first-child", "getComputedStyle(it).fill")[::-1] == [*map(rgb, map(colour_of, ticked))]
+    assert window.each(".sensor:first-child", "getComputedStyle(it).fill")[::-1] == [
+        *map(rgb, map(colour_of, ticked))
+    ]
     lane = {"Speeds": "T1_speed", "Vertical": "T1_y"}[window.run('return $(".traces").value;')]
     assert window.texts(".caption :first-child")[0] == lane
     assert numbers(window.texts(".clock")[0])[0] == now(window)
@@ -266,7 +276,9 @@ def test_the_spectrogram_shows_a_tone_where_its_ticks_say(window, show):
 def test_measures_have_lanes_and_a_wild_sample_flattens_none(window, show):
     def heights():
         window.fill(".traces", "")
-        return window.each(".lane", "it.querySelectorAll('.tick').length && it.querySelector('.tick').textContent")
+        return window.each(
+            ".lane", "it.querySelectorAll('.tick').length && it.querySelector('.tick').textContent"
+        )
 
     show({"measured": TRACK})
     clean, picture = heights(), window.boxes(".mandible")
@@ -288,7 +300,7 @@ def test_sound_of_another_length_is_warned_of(window, show, compared, caplog):
     [warning] = window.texts(".warning")
     assert warning.startswith("The sound lasts 1.00 s, but measured lasts 2.5")
     assert caplog.messages == [warning]
-    assert "role=\"alert\"" not in compared.read_text()
+    assert 'role="alert"' not in compared.read_text()
 
 
 def test_a_gap_hides_only_its_sensor(window, show):

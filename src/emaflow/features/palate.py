@@ -7,8 +7,9 @@ import numpy as np
 from emaflow.core.arrays import Floats
 
 TRIMMED = 0.002  # the share of a sensor's positions that may lie beyond the hull in any one direction
-DIRECTIONS = np.radians(np.arange(30, 151, 5))
+DIRECTIONS = np.radians(np.arange(30, 151, 3))
 POINTS = 33
+AMPLE_FRAMES = 30_000
 BLOCK = 12_000  # pairs of a point and a segment: what stays in the cache
 
 
@@ -21,7 +22,7 @@ def estimate_palate(tongue: Sequence[Floats]) -> Floats:
     Args:
         tongue: Each sensor's finite (frames, 2) positions, forwards and upwards.
     """
-    clouds = [_tame(points) for points in tongue]
+    clouds = [_tame(points[:: 1 + len(points) // AMPLE_FRAMES]) for points in tongue]
     normals = np.column_stack([np.cos(DIRECTIONS), np.sin(DIRECTIONS)])
     reach = np.max([np.quantile(normals @ points.T, 1 - TRIMMED, axis=1) for points in clouds], axis=0)
     ends = np.array([np.quantile(points[:, 0], [TRIMMED, 1 - TRIMMED]) for points in clouds])

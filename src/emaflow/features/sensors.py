@@ -18,6 +18,7 @@ UPPER_LIP = r"ul|upl|(u|up|upper|top)lip|lipupper"
 LOWER_LIP = r"ll|lwl|(l|low|lower|bottom)lip|liplower"
 JAW = r"li|lj|j|jw|mni|(lower)?jaw|mandible|chin|(l|lower)inc(isors?)?|lowerteeth"
 VELUM = r"v|vl|ve|vel|velum|softpalate"
+TELLING_MM = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +85,9 @@ def recognise_sensors(centres: Mapping[str, Floats], palate: Floats | None = Non
 
 
 def _sign(axis: int, *pairs: tuple[Floats | None, Floats | None]) -> float:
-    """Whether the axis grows towards the first of two places, by the first pair that exists."""
+    """Whether the axis grows towards the first of two places, by the first pair far enough apart."""
     gaps = [one[axis] - other[axis] for one, other in pairs if one is not None and other is not None]
-    return -1.0 if gaps and gaps[0] < 0 else 1.0
+    return next((float(np.sign(gap)) for gap in gaps if abs(gap) > TELLING_MM), 1.0)
 
 
 def _from_the_tip(tongue: list[str], forwardness: dict[str, float]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -84,17 +83,15 @@ def build_scene(
     tracks: Mapping[str, Track],
     samples: Floats | None = None,
     alignment: Transcript | None = None,
-    palate: Floats | None = None,
-    colours: Any = None,
     *,
     anatomy: Anatomy | None = None,
+    palate: Floats | None = None,
+    colours: Mapping[str, str] | None = None,
     words: Sequence[Span] = (),
     text: str = "",
 ) -> Scene:
     """Without `anatomy`, the head is fitted to the first track and `palate`."""
     layers: list[Layer] = []
-    if isinstance(colours, tuple):
-        colours = dict(zip(tracks, colours, strict=False))
     colours = colours_of(tracks) | dict(colours or {})
     for name, whole in tracks.items():
         track = _thinned(whole)

@@ -121,7 +121,8 @@ def _layer_data(layer: Layer, start_s: float) -> dict[str, Any]:
         "palate": _drawn(layer.palate),
         "palateEstimated": layer.anatomy.palate_estimated,
         "outlines": [
-            vars(outline) | {"rest": _drawn(outline.rest), "weights": outline.weights[:, moves].round(4).tolist()}
+            vars(outline)
+            | {"rest": _drawn(outline.rest), "weights": outline.weights[:, moves].round(4).tolist()}
             for outline in layer.head.outlines
         ],
     }

@@ -1,7 +1,7 @@
 // The midsagittal view. Its unit is the millimetre, and the lips are on the left.
 
 const TRAIL_S = Array.from({ length: 13 }, (_, step) => step * 0.008);
-const AXIS_PX = { left: 34, bottom: 20 };
+const AXIS_PX = { left: 38, bottom: 20 };
 const NEAR_PX = 22;
 
 class Mouth {

@@ -1,5 +1,7 @@
 // Numbers: the table of the sensors' positions, and the tip beside the pointer.
 
+const CLEARANCE_PX = { sensor: 64, lane: 36 };
+
 class Readout {
   constructor(table, tip, scene, layers) {
     Object.assign(this, { table, tip, scene, layers });
@@ -40,17 +42,17 @@ class Readout {
   }
 
   tellOfSensor(pointer, { name, meaning }, time) {
-    this.tell(pointer, `${name} ${meaning}`, time, (layer) => {
+    this.tell(pointer, CLEARANCE_PX.sensor, `${name} ${meaning}`, time, (layer) => {
       const [x, y] = ["x", "y"].map((axis) => this.describe(layer, `${name}_${axis}`, time, 1));
       return `x ${x}, y ${y} mm`;
     });
   }
 
   tellOfLane(pointer, { channel, unit }, time) {
-    this.tell(pointer, channel, time, (layer) => `${this.describe(layer, channel, time, unit === "mm" ? 1 : 0)} ${unit}`);
+    this.tell(pointer, CLEARANCE_PX.lane, channel, time, (layer) => `${this.describe(layer, channel, time, unit === "mm" ? 1 : 0)} ${unit}`);
   }
 
-  tell({ clientX, clientY }, subject, time, valueOf) {
+  tell({ clientX, clientY }, clearance, subject, time, valueOf) {
     this.tip.replaceChildren();
     add(this.tip, "b", {}, `${subject.trim()} at ${time.toFixed(3)} s`);
     for (const layer of this.shown) {
@@ -60,8 +62,8 @@ class Readout {
     this.tip.hidden = false;
     const frame = this.tip.offsetParent.getBoundingClientRect();
     const left = clamp(clientX - frame.left - this.tip.offsetWidth / 2, 0, frame.width - this.tip.offsetWidth - 4);
-    const above = clientY - this.tip.offsetHeight - 20;
-    Object.assign(this.tip.style, { left: `${left}px`, top: `${(above > 0 ? above : clientY + 24) - frame.top}px` });
+    const above = clientY - this.tip.offsetHeight - clearance;
+    Object.assign(this.tip.style, { left: `${left}px`, top: `${(above > 0 ? above : clientY + clearance) - frame.top}px` });
   }
 
   hideTip() {
