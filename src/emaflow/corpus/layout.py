@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from emaflow.core.channels import sensors_of
 from emaflow.corpus import units
 from emaflow.corpus.consistency.session import spread
@@ -116,8 +118,8 @@ def _measured_sensors(recordings: Iterable[list[Path]], settings: CorpusSettings
         with suppress(FileError):
             track = read_track(paths[0], settings, lacking_ok=True).track
             if units.is_plausible(*units.size_of(track)):
-                moves = (abs(track.positions[1:] - track.positions[:-1]) > 0).any(axis=0)
-                found.update(sensors_of(name for name, own in zip(track.channels, moves, strict=True) if own))
+                moves = (np.abs(np.diff(track.positions, axis=0)) > 0).any(axis=0)
+                found.update(sensors_of(np.array(track.channels)[moves].tolist()))
     return [sensor for sensor in settings.sensors if sensor in found] * (
         2 * len(found) > len(settings.sensors)
     )
@@ -155,7 +157,7 @@ def _owners(root: Path, audio: list[list[Path]], ema: list[list[Path]]) -> set[s
 
 def _patterns(root: Path, folders: list[list[Path]], owners: set[str]) -> dict[str, list[Path]]:
     """The files of each pattern. There are several only if they are rivals for the same recordings."""
-    patterns = defaultdict(list)
+    patterns: dict[str, list[Path]] = defaultdict(list)
     for paths in folders:
         parts = [
             "*" if part in owners else glob.escape(part) for part in paths[0].parent.relative_to(root).parts
