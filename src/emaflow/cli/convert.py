@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from emaflow.cli.options import reading_settings
+from emaflow.core.channels import Channel
 from emaflow.core.errors import InputError
 from emaflow.core.outputs import Outputs
 from emaflow.core.progress import progress
 from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings
-from emaflow.corpus.tracks import Reading, load_reading
+from emaflow.corpus.tracks import FILLED, Reading, load_reading, with_columns
 from emaflow.features.measures import Anatomy, fit_anatomy, with_measures
 from emaflow.formats import matlab, suffixes
 from emaflow.formats.audio import Audio, read_audio
@@ -56,6 +57,8 @@ def main(options: Namespace) -> int:
     with outputs:
         for target, reading in progress(readings(), len(sources), "Converting"):
             track = with_measures(reading.track, anatomy) if anatomy else reading.track
+            marks = {Channel(sensor, FILLED).name: frames for sensor, frames in reading.filled.items()}
+            track = with_columns(track, {**reading.intervals, **marks})
             audio = _audio(sounds[target], track) if target in sounds else None
             with outputs.staged(target) as draft:
                 if audio:

@@ -1,13 +1,13 @@
 """From an EMA file to a track in mm, under the settings' sensors, plane, unit and rate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from emaflow.core.arrays import Floats
+from emaflow.core.arrays import Array, Bools, Floats
 from emaflow.core.channels import Channel, sensors_of
 from emaflow.core.errors import suggest
 from emaflow.core.track import Track
@@ -21,6 +21,7 @@ from emaflow.formats.reading import FileError
 
 BEYOND_ANY_HEAD_MM = 1e5  # NDI marks a gap with -3.7e28
 PRESENT = "present"
+FILLED = "filled"
 
 Sensors = dict[str, dict[str, int]]  # the column of each sensor's axes
 
@@ -33,6 +34,7 @@ class Reading:
         unit: None if neither the file nor the settings give one.
         paths: The files that were read.
         intervals: The CHANNEL_low and CHANNEL_high columns that a prediction has beside its channels.
+        filled: For each sensor that has a column SENSOR_filled, the frames that a repair made up.
     """
 
     track: Track
@@ -40,6 +42,7 @@ class Reading:
     unit: str | None
     paths: tuple[Path, ...] = ()
     intervals: dict[str, Floats] = field(default_factory=dict)
+    filled: dict[str, Bools] = field(default_factory=dict)
 
 
 def read_track(
@@ -52,18 +55,28 @@ def read_track(
 ) -> Reading:
     """Read the midsagittal plane, or with `every_axis` all the axes unless the settings name a plane.
 
+    Only what was measured is read: the frames that a repair filled in are gaps.
+
     Args:
         lacking_ok: Leave out a sensor that the settings name and the file lacks, if it has any other.
         beside: Other files of the same recording. emuR keeps each sensor in an SSFF file of its own.
     """
-    return _reading(*read_recording(path, beside), settings, every_axis, lacking_ok)
+    reading = _reading(*read_recording(path, beside), settings, every_axis, lacking_ok)
+    positions = reading.track.positions.copy()
+    for column, channel in enumerate(map(Channel.named, reading.track.channels)):
+        positions[reading.filled.get(channel.sensor, []), column] = np.nan
+    return replace(reading, track=replace(reading.track, positions=positions))
 
 
 def load_track(path: Path, settings: CorpusSettings, *, intervals: bool = False) -> Track:
     """One file's midsagittal track, with a prediction's interval after it if `intervals` asks."""
     reading = load_reading(path, settings)
-    track, ends = reading.track, reading.intervals if intervals else {}
-    return Track(track.times, (*track.channels, *ends), np.column_stack([track.positions, *ends.values()]))
+    return with_columns(reading.track, reading.intervals if intervals else {})
+
+
+def with_columns(track: Track, columns: Mapping[str, Array]) -> Track:
+    values = np.column_stack([track.positions, *columns.values()])
+    return Track(track.times, (*track.channels, *columns), values)
 
 
 def load_reading(
@@ -127,7 +140,12 @@ def _reading(
         if f"{names[column]}_{end}" in names
     }
     track = Track(times, tuple(sources), np.ascontiguousarray(values[:, list(sources.values())]))
-    return Reading(track, measurement.format, unit, paths, intervals)
+    filled = {
+        Channel.named(channel).sensor: np.nan_to_num(measurement.values[:, names.index(mark)]) != 0
+        for channel, column in sources.items()
+        if (position := position_of(names[column])) and (mark := f"{position.sensor}_{FILLED}") in names
+    }
+    return Reading(track, measurement.format, unit, paths, intervals, filled)
 
 
 def _fits_a_mouth(reading: Reading) -> bool:

@@ -105,7 +105,7 @@ def _read_table(path: Path, rows: list[delimited.Row]) -> Measurement:
         names = ["", *names]  # R's row names
     values = np.full((len(rows), len(names)), np.nan)
     for index, column in enumerate(delimited.columns_of(path, rows, len(names))):
-        is_needed = position_of(names[index]) or time_scale(names[index])
+        is_needed = position_of(name := names[index]) or time_scale(name) or name.endswith("_filled")
         with suppress(*(() if is_needed else (FileError,))):
             values[:, index] = delimited.numbers(path, column, rows)
     return Measurement("table", tuple(names), values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from emaflow.core.arrays import Array
 from emaflow.formats import matlab_hdf5
-from emaflow.formats.measurement import Measurement, position_names
+from emaflow.formats.measurement import Measurement, position_names, position_of
 from emaflow.formats.reading import FileError, read_bytes, read_head
 from emaflow.formats.segments import Segment
 
@@ -38,9 +38,12 @@ def read_positions(path: Path) -> Measurement:
         raise FileError(path, f"has sensors sampled at {min(rates):g} Hz and at {max(rates):g} Hz")
     frames = min(len(signals[name]) for name in sensors)
     axes = "xyz"[: min(signals[name].shape[1] for name in sensors)]
-    values = np.hstack([signals[name][:frames, : len(axes)] for name in sensors]).astype(np.float64)
+    beside = [name for name, signal in signals.items() if signal.shape == (frames,) and not position_of(name)]
+    beside = [name for name in beside if signals[name].dtype.kind in "fiu"]
+    columns = [signals[name][:frames, : len(axes)] for name in sensors] + [signals[name] for name in beside]
+    names, values = (*position_names(sensors, axes), *beside), np.column_stack(columns).astype(np.float64)
     times, is_ours = np.arange(frames) / rates[0], read_head(path).startswith(OUR_HEADER)
-    return Measurement("MVIEW file", position_names(sensors, axes), values, times, "mm", is_ours)
+    return Measurement("MVIEW file", names, values, times, "mm", is_ours)
 
 
 def has_sound(path: Path) -> bool:

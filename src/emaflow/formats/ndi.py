@@ -66,7 +66,7 @@ def _clock(
 ) -> Floats | None:
     """The first column ahead of the sensors that ticks as EMA does, in the unit that its name gives."""
     for name, cells in zip(header, columns, strict=False):
-        if delimited.is_number(cells[0]):
+        if delimited.is_number(cells[len(cells) // 2]):
             unit = re.findall(r"[A-Za-z]+", name)[-1:] or [""]
             times = delimited.numbers(path, cells, rows) * (time_scale(unit[0]) or 1)
             if len(times) > 1 and has_likely_step(times):

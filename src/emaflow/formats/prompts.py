@@ -53,6 +53,11 @@ def read_entries(path: Path, heads: Sequence[str]) -> dict[str, tuple[int, str]]
             raise FileError(
                 path, f"line {number} gives {name!r} a second, different text", "Keep one of them."
             )
+    if not found or 2 * sum(bool(name.count(" ") > 2) for name in found) > len(found):
+        remedy = (
+            f"Start each line with an id, or add a first line that heads the columns 'id' and {heads[0]!r}."
+        )
+        raise FileError(path, f"has no lines that give an id and then its {heads[0]}", remedy)
     return found
 
 

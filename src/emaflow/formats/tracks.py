@@ -21,9 +21,19 @@ MOST_FRAMES = 5_000_000
 
 
 def write_track(
-    path: Path, track: Track, samples: Array | None = None, rate_hz: float = SPEECH_RATE_HZ
+    path: Path,
+    track: Track,
+    samples: Array | None = None,
+    rate_hz: float = SPEECH_RATE_HZ,
+    *,
+    exact: bool = False,
 ) -> None:
-    """Write the format that the suffix names. Only MVIEW's .mat holds the sound, which is one channel."""
+    """Write the format that the suffix names.
+
+    Args:
+        samples: One channel of sound, which only MVIEW's .mat holds.
+        exact: In CSV, write every digit that a number needs to read back the same.
+    """
     suffix = path.suffix.lower()
     if suffix not in TRACK_SUFFIXES:
         raise InputError(
@@ -32,7 +42,7 @@ def write_track(
         )
     with atomic(path) as partial:
         if suffix == ".csv":
-            _write_csv(partial, track)
+            _write_csv(partial, track, exact)
         elif suffix == ".mat":
             partial.write_bytes(mview.encode(path.stem, *_evenly(path, track, 0.0), samples, rate_hz))
         elif suffix == ".ssff":
@@ -41,10 +51,10 @@ def write_track(
             partial.write_bytes(est.encode(track))
 
 
-def _write_csv(path: Path, track: Track) -> None:
+def _write_csv(path: Path, track: Track, exact: bool) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(["time_s", *map(as_cell, track.channels)])
-        formats = ["%.6f"] + ["%.4f"] * len(track.channels)
+        formats = "%s" if exact else ["%.6f"] + ["%.4f"] * len(track.channels)
         np.savetxt(file, np.column_stack([track.times, track.positions]), fmt=formats, delimiter=",")
 
 

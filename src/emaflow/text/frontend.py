@@ -59,8 +59,11 @@ class FrontEnd:
         why = why_foreign(texts, self.lexicon) if self.language == "english" else None
         return why and f"the prompts are not English: {why}"
 
-    def read(self, text: str) -> Sentence:
+    def read(self, text: str, *, force: bool = False) -> Sentence:
+        """`force` reads a text as English even if it is plainly not."""
         tokens = self._tokens(text)
+        if self.language == "english" and not force and (why := why_foreign([text], self.lexicon)):
+            raise InputError(f"The text {text[:40]!r} is not English: {why}. {FOREIGN_REMEDY}")
         guessed: set[str] = set()
         previous = ["", *("" if token.mark else token.text for token in tokens[:-1])]
         pronunciations = [
@@ -95,8 +98,6 @@ class FrontEnd:
                 f"No pronunciation for {', '.join(repr(word[:MAX_LETTERS]) for word in list(unknown)[:10])}. "
                 "Respell or remove each, or train with it in the file that text.lexicon names."
             )
-        if self.language == "english" and (why := why_foreign([text], self.lexicon)):
-            raise InputError(f"The text {text[:40]!r} is not English: {why}. {FOREIGN_REMEDY}")
         return tokens
 
     def _can_say(self, word: str) -> bool:

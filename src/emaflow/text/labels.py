@@ -1,5 +1,6 @@
 """Any label file, told by its content, as a transcript."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import groupby
@@ -17,6 +18,7 @@ from emaflow.text.symbols import SILENCE, UNALIGNED, are_words, is_silence, is_w
 
 ROUNDING_S = 0.0011
 SHORTEST_PAUSE_S = 0.0105
+_EMPTY_ROW = re.compile(r"[,;]{2,}")
 UNALIGNED_REMEDY = "Add the words that the aligner lacked to its dictionary, and align again."
 
 
@@ -85,6 +87,7 @@ def segments_of(path: Path, lines: Lines, duration_s: float | None, rate_hz: flo
     Raises:
         WordsError: If they are words.
     """
+    lines = [line for line in lines if not _EMPTY_ROW.fullmatch(line[1])]
     if usc.is_transcript(lines):
         return usc.read_segments(path, lines, duration_s)
     if running := _running_text(lines):

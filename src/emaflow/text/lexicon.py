@@ -24,7 +24,7 @@ _LINES_OF_TITLE = 10
 _SAMPLE_LINES = 200
 # Between a word and its phones, HTK may put an output symbol. Then come the probability of the
 # pronunciation and, from the Montreal Forced Aligner, three figures on silences. Other digits are SAMPA's.
-_NUMBER = r"(?:\d*\.\d+(?:e[-+]?\d+)?|\de-\d+|[01])\s+"
+_NUMBER = r"(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE][-+]\d+|[01])\s+"
 _ENTRY = re.compile(rf"(?:\[\S*\]\s+(?=\S))?(?:({_NUMBER})(?:{_NUMBER}){{,3}})?(.*)")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
@@ -41,13 +41,13 @@ def read_lexicon(path: Path) -> dict[str, str]:
         written = match[2].strip("/[]")
         symbols = written.split()
         # Phones fill one column, or a column each; anything else has a column of unknown meaning.
-        is_unclear = "\t" in written and " " in written
+        is_unclear = ("\t" in written and " " in written) or re.search(r"\d[.,]\d", written)
         if len(word.split()) != 1 or not bare_phones(written) or is_unclear:
             raise _bad_line(path, number, [word, *rest])
         if is_spaced and symbols[0] not in inner and _goes_on(symbols):
             doubtful.setdefault(symbols[0], _bad_line(path, number, [word, *rest]))
         inner.update(symbols[1:])
-        word, probability = fold(_VARIANT.sub("", word)), float(match[1] or 1)
+        word, probability = fold(_VARIANT.sub("", word)), float((match[1] or "1").replace(",", "."))
         entry = " ".join(symbol for symbol in symbols if symbol not in SILENCES)
         if probability > likeliest.get(word, -1) and bare_phones(entry):
             lexicon[word], likeliest[word] = entry, probability

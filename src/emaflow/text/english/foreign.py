@@ -19,7 +19,8 @@ _PINYIN = re.compile(
     r"(?:(?:[zcs]h|[bpmfdtnlgkhrzcsyw])?(?:[aeo]|ai|[aeo]ng|[ae]n|ao|ou|ei|er|i|u|ua|uo|uai|ui|uan|un|uang)"
     r"|[bpmdtnljqxy](?:i|ia|ie|iao|iu|ian|in|iang|ing|iong|u|ue|uan|un|v|ve))[1-5]?"
 )
-_ONLY_PINYIN = re.compile(r"^(zh|x|q[^u])|[1-5]$")
+_JOINED_PINYIN = re.compile(f"(?:{_PINYIN.pattern}){{1,4}}")
+_ONLY_PINYIN = re.compile(r"zh|^x|q[^u]|[1-5]$")
 LEAST_WORDS = 4
 AMPLE_WORDS = 40
 
@@ -37,14 +38,14 @@ def why_foreign(texts: Iterable[str], lexicon: Container[str]) -> str | None:
         return None
     unknown = [word for word in words if not look_up(word.partition("'")[0])]
     examples = ", ".join(list(dict.fromkeys(unknown or words))[:4])
-    pinyin = [word for word in words if _PINYIN.fullmatch(word)]
-    marked = sum(bool(_ONLY_PINYIN.search(word)) for word in pinyin) + sum(map(_has_tone, written))
-    if len(pinyin) >= 0.9 * len(words) and (
-        marked > 1 or (marked + len(unknown) and len(words) >= LEAST_WORDS)
-    ):
+    syllables = sum(bool(_PINYIN.fullmatch(word)) for word in words)
+    joined = sum(bool(_JOINED_PINYIN.fullmatch(word)) for word in words)
+    marks = sum(bool(_ONLY_PINYIN.search(word)) for word in words) + sum(map(_has_tone, written))
+    marks += bool(unknown) and syllables == len(words) >= LEAST_WORDS
+    if joined >= 0.9 * len(words) and marks >= (1 if len(words) >= LEAST_WORDS else 2):
         return f"the words are pinyin ({examples})"
     is_ample = len(words) >= AMPLE_WORDS and len(set(unknown)) >= AMPLE_WORDS / 4
-    if len(unknown) >= (0.2 if is_ample else 0.5) * len(words) and len(set(unknown)) >= LEAST_WORDS - 1:
+    if len(unknown) >= (0.2 if is_ample else 0.5) * len(words) and len(set(unknown)) >= LEAST_WORDS:
         return f"the dictionary lacks {len(unknown)} of {len(written)} words ({examples})"
     return None
 
