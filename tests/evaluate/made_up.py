@@ -46,7 +46,20 @@ def make_corpus(folder: Path, count=16, repetitions=1, phones=PHONES, prefix="u"
             sentence=sentence,
         )
     palate = np.array([[0.0, 13], [20, 14], [40, 6], [47, 0]])
-    return Corpus(recordings, CHANNELS, (), False, None, palate, True, "0123abcd")
+    return Corpus(recordings, CHANNELS, (), False, None, palate, True, "0123abcd", name="made-up")
+
+
+def with_speakers(corpus, shift_mm=30.0):
+    """Every other recording is of a second speaker, who sits elsewhere and moves more. Each has a mood."""
+    for index, (name, recording) in enumerate(corpus.recordings.items()):
+        second = index % 2
+        positions = MEAN + (recording.track.positions - MEAN) * (1 + second) + shift_mm * second
+        track, groups = (
+            replace(recording.track, positions=positions),
+            {"mood": ("calm", "glad")[index // 2 % 2]},
+        )
+        corpus = edit(corpus, name, track=track, speaker="AB"[second], groups=groups)
+    return replace(corpus, palate=None)
 
 
 def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldResult:
@@ -81,6 +94,20 @@ def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldRes
     return replace(result, **facts)
 
 
+def by_speaker(corpus, condition, **options):
+    """A fold for each speaker."""
+    condition, folds = replace(condition, split=Split(kind="leave-one-out")), []
+    for speaker in "AB":
+        test = [name for name, recording in corpus.recordings.items() if recording.speaker == speaker]
+        result = predict(corpus, condition, test=test, caveats=("own mean and scale",), **options)
+        folds.append(replace(result, fold=replace(result.fold, held_out=speaker)))
+    return folds
+
+
+def with_faults(result, **faulty):
+    return replace(result, fold=replace(result.fold, faulty=faulty))
+
+
 def reference_of(corpus):
     transcripts = {name: recording.transcript for name, recording in corpus.recordings.items()}
     return {name: found for name, found in transcripts.items() if found and found.boundaries is not None}
@@ -100,11 +127,16 @@ def every_kind_of_result(corpus, phones=PHONES):
     schemes = HmmCondition("schemes", "audio", features="mfcc", context="l-ctx", recogniser="bigram")
     network = NetworkCondition("network", "audio")
     tree = Dendrogram("vowels", phones[:3], linkage([[0.0], [1.0], [4.0]], "average"))
+    few = list(corpus.recordings)[4:7]
+    degraded = {
+        kind: predict(corpus, network, noise=noise, test=few).predictions
+        for kind, noise in (("clean", 0.8), ("noise", 1.6))
+    }
     return [
         predict(corpus, HmmCondition("text", "text"), noise=2.0, substitutes={phones[0]: phones[1]}),
         predict(corpus, HmmCondition("oracle", "text", durations="natural"), noise=0.4),
         predict(corpus, HmmCondition("both", "both"), noise=0.6, unaligned_training=("u00",)),
         predict(corpus, schemes, noise=1.5, dendrograms=(tree,), context_classes=(phones[:2], phones[2:3])),
-        predict(corpus, network, noise=0.8, leaves={}),
+        predict(corpus, network, noise=0.8, leaves={}, degraded=degraded),
         predict(corpus, replace(network, name="network@50", split=Split(train_share=0.5)), leaves={}),
     ]

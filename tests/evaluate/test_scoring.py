@@ -5,11 +5,22 @@ import pytest
 
 from emaflow.core import store
 from emaflow.core.conditions import HmmCondition, NetworkCondition, Split
+from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.evaluate import breakdowns
 from emaflow.evaluate.rows import summary_row
 from emaflow.evaluate.scoring import Scores, score_condition
-from tests.evaluate.made_up import MEAN, edit, make_corpus, predict, reference_of, score
+from tests.evaluate.made_up import (
+    CHANNELS,
+    MEAN,
+    edit,
+    every_kind_of_result,
+    make_corpus,
+    predict,
+    reference_of,
+    score,
+    with_faults,
+)
 
 
 @pytest.fixture
@@ -165,3 +176,88 @@ def test_an_ellipse_follows_the_spread_of_the_midpoints(tmp_path):
     assert (row["sensor"], row["source"], row["instances"]) == ("T3", "measured", 18)
     expected = {"x_mm": 3, "y_mm": 4, "major_mm": 5 * (12 / 17) ** 0.5, "minor_mm": 0, "angle_deg": 53.130102}
     assert {key: row[key] for key in expected} == pytest.approx(expected, abs=1e-5)
+
+
+def test_faulty_channels_are_not_scored_and_the_score_with_them_is_kept(corpus):
+    result = predict(corpus)
+    corpus.recordings["u04"].track.positions[:] /= 10
+    corpus.recordings["u05"].track.positions[:, 4:6] += 15
+    unaware = summary_row(score(corpus, result))
+    row = summary_row(score(corpus, with_faults(result, u04=CHANNELS, u05=("T1_x", "T1_y"))))
+    assert (row["rmse_with_faulty_mm"], row["r_with_faulty"]) == pytest.approx(
+        (unaware["rmse_mm"], unaware["r"])
+    )
+    assert (row["faulty"], row["unscored"], row["test_utterances"]) == (2, 1, 11)
+    corpus.recordings["u04"].track.positions[:] = np.nan
+    corpus.recordings["u05"].track.positions[:, 4:6] = np.nan
+    assert row["rmse_mm"] == pytest.approx(rmse(*frames(corpus, result, 0.101, 1.101)))
+    assert row["max_error_mm"] < 2 < unaware["rmse_mm"]
+
+
+def cut(track, kept=slice(None), columns=slice(None)):
+    return Track(track.times[kept], track.channels[columns], track.positions[kept, columns])
+
+
+def with_hole(track):
+    return replace(
+        track, positions=np.where(abs(track.times[:, None] - 0.5) < 0.099, np.inf, track.positions)
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda track: None, "no prediction"),
+        (lambda track: cut(track, columns=slice(10)), "no LL_x, LL_y"),
+        (lambda track: cut(track, slice(101)), "it ends at 0.50 s, but the speech at 1.10 s"),
+        (lambda track: cut(track, slice(100, None)), "it starts at 0.50 s, but the speech at 0.10 s"),
+        (lambda track: cut(track, np.r_[:80, 140:241]), "values are missing between 0.45 and 0.65 s"),
+        (with_hole, "values are missing between 0.40 and 0.60 s"),
+    ],
+)
+def test_leaving_out_the_hardest_recording_does_not_pay(corpus, caplog, spoil, words):
+    result = predict(corpus)
+    whole = score(corpus, result)
+    hardest = max(breakdowns.utterance_rows(whole), key=lambda row: row["rmse_mm"])["id"]
+    made = result.predictions.pop(hardest)
+    if track := spoil(made.track):
+        result.predictions[hardest] = replace(made, track=track)
+    scores = score(corpus, result)
+    assert (scores.incomplete, scores.caveats) == ({hardest: words}, ("incomplete",))
+    assert f"{hardest}, incomplete: {words}" in caplog.text
+    assert np.array_equal(scores.speech.frames, whole.speech.frames)
+    assert summary_row(scores)["rmse_mm"] > summary_row(whole)["rmse_mm"]
+
+
+def test_a_track_that_covers_only_the_speech_is_complete(corpus):
+    result = predict(corpus)
+    expected = summary_row(score(corpus, result))["rmse_mm"]
+    for name, made in result.predictions.items():
+        result.predictions[name] = replace(made, track=cut(made.track, slice(20, 222)))
+    row = summary_row(score(corpus, result))
+    assert (row["rmse_mm"], row["incomplete"]) == (expected, 0)
+
+
+def test_measures_equal_those_of_the_stacked_frames(corpus):
+    result = predict(corpus)
+    apertures = [np.hypot(*(both[:, 8:10] - both[:, 10:]).T) for both in frames(corpus, result, 0.101, 1.101)]
+    rows = {row["measure"]: row for row in breakdowns.measure_rows(score(corpus, result))}
+    assert rows["LA"]["rmse"] == pytest.approx(rmse(*apertures))
+    assert rows["LA"]["r"] == pytest.approx(np.corrcoef(apertures)[0, 1])
+    assert (rows["T1_speed"]["unit"], rows["TTCD"]["palate"]) == ("mm/s", "traced")
+    untraced = breakdowns.measure_rows(score(replace(corpus, palate=None), result))
+    assert {row["palate"] for row in untraced} == {None, "estimated"}
+
+
+def test_simulated_recordings_are_scored_on_the_same_few_utterances(corpus):
+    result = every_kind_of_result(corpus)[4]
+    alone = summary_row(
+        score(corpus, predict(corpus, result.condition, noise=1.6, test=["u04", "u05", "u06"]))
+    )
+    result.degraded["room"] = {"u04": replace(result.predictions["u04"], doubts=("It echoes.",))}
+    clean, noise, room = breakdowns.robustness_rows(score(corpus, result))
+    for column in ("rmse_mm", "r", "movement_size", "coverage", "mean_baseline_rmse_mm"):
+        assert noise[column] == pytest.approx(alone[column])
+    assert noise["rmse_over_clean"] == pytest.approx(noise["rmse_mm"] / clean["rmse_mm"])
+    assert noise["interval_width_mm"] == pytest.approx(3.2)
+    assert (room["test_utterances"], room["warned"], room["incomplete"]) == (3, 1, 2)

@@ -8,9 +8,18 @@ from scipy import stats
 from emaflow.core.conditions import HmmCondition, Split
 from emaflow.core.resources import ROOT
 from emaflow.evaluate.rows import comparison_rows, summary_row
-from emaflow.evaluate.summary import format_summary
-from emaflow.evaluate.tables import TABLES, write_tables
-from tests.evaluate.made_up import every_kind_of_result, make_corpus, predict, score
+from emaflow.evaluate.summary import format_rows, format_summary
+from emaflow.evaluate.tables import TABLES, summary_rows, write_tables
+from tests.evaluate.made_up import (
+    CHANNELS,
+    by_speaker,
+    every_kind_of_result,
+    make_corpus,
+    predict,
+    score,
+    with_faults,
+    with_speakers,
+)
 
 
 def read(path):
@@ -43,17 +52,29 @@ def test_the_summary_keeps_the_order_and_labels_oracles(out, run):
     assert all(float(row["rmse_low_mm"]) < float(row["rmse_mm"]) < float(row["rmse_high_mm"]) for row in rows)
 
 
-def test_every_table_is_written_and_every_column_documented(out):
+def test_every_table_is_written_and_every_column_documented(out, corpus, run):
+    speakers = with_speakers(corpus)
+    write_tables(
+        out := out / "every", [*run, score(speakers, *by_speaker(speakers, HmmCondition("a", "text")))]
+    )
     manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     for path in [out / "summary.tsv", *(out / "tables" / f"{name}.tsv" for name in TABLES)]:
         rows = read(path)
         assert [word for word in (path.name, *rows[0]) if f"`{word}`" not in manual] == []
+        assert "caveats" in rows[0]
         assert not {"nan", "None", "inf"} & {cell for row in rows for cell in row.values()}
 
 
 def test_the_learning_curve_is_found_by_fields(out):
     rows = read(out / "tables" / "learning_curve.tsv")
     assert [(row["curve"], row["train_utterances"]) for row in rows] == [("network", "2"), ("network", "4")]
+
+
+def test_writing_deletes_nothing(run, tmp_path):
+    (mine := tmp_path / "tables" / "comparisons.tsv").parent.mkdir()
+    mine.write_text("mine")
+    write_tables(tmp_path, run[:1])
+    assert mine.read_text() == "mine"
 
 
 def test_t_tests_equal_scipys(out):
@@ -134,3 +155,31 @@ def test_the_terminal_table_is_aligned(out):
     assert oracle.endswith("  oracle")
     assert both.endswith("unaligned in training: 1")
     assert "simulated" in rest[-1]
+
+
+def test_rows_in_memory_are_laid_out_as_the_file_is(out, run):
+    from_file = format_summary(out / "summary.tsv").splitlines()
+    assert format_rows(summary_rows(run)).splitlines() == [line for line in from_file if ".tsv" not in line]
+
+
+def test_a_score_is_rounded_once_for_the_terminal(out, run, tmp_path, monkeypatch):
+    row = summary_row(run[0]) | {"r": 0.882527}
+    monkeypatch.setattr("emaflow.evaluate.rows.summary_row", lambda scores: row)
+    write_tables(tmp_path, run[:1])
+    assert " 0.883" in format_summary(tmp_path / "summary.tsv")
+
+
+def test_faults_fallbacks_and_a_results_own_caveats_are_counted_and_named(corpus, tmp_path):
+    oracle = HmmCondition("a", "text", durations="natural")
+    result = predict(corpus, oracle, without_oracle=("u06",), caveats=("leak",))
+    write_tables(tmp_path, [score(corpus, with_faults(result, u00=CHANNELS, u04=CHANNELS, u05=CHANNELS[:2]))])
+    assert "oracle, leak; faulty EMA: 2; not scored: 1; without oracle: 1" in format_summary(
+        tmp_path / "summary.tsv"
+    )
+    assert [(row["problem"], row["item"]) for row in read(tmp_path / "tables" / "problems.tsv")] == [
+        ("not scored", "u04"),
+        ("faulty EMA", "u04"),
+        ("faulty EMA", "u05"),
+        ("without oracle", "u06"),
+    ]
+    assert {row["caveats"] for path in tmp_path.rglob("*.tsv") for row in read(path)} == {"oracle, leak"}

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -65,12 +65,19 @@ def external_result(
         else _files(Path(source))
     )
     tested = [corpus.recordings[name] for name in fold.test]
-    keys = _match(label, list(given), corpus, {_file_id(recording) for recording in tested})
-    tracks = {name: _track(given[key], Path(key), corpus.channels) for name, key in keys.items()}
+    tracks = {
+        name: _track(given[key], Path(key), corpus.channels) for name, key in _match(given, tested).items()
+    }
+    if tested and not tracks:
+        raise InputError(
+            f"{label}: has no prediction for a test recording. It holds {some(sorted(given)) or 'none'}, "
+            f"and the test set is {some(sorted(set(map(_file_id, tested))))}. Name each file ID.csv, after "
+            "its recording."
+        )
     predictions = {
-        recording.id: Prediction(_piece(track, recording))
+        recording.id: Prediction(piece)
         for recording in tested
-        if (track := tracks.get(_file_id(recording)))
+        if (track := tracks.get(_file_id(recording))) and (piece := _piece(track, recording))
     }
     return FoldResult(condition, ENGINE, fold, predictions)
 
@@ -79,12 +86,12 @@ def _file_id(recording: Recording) -> str:
     return recording.whole or recording.id
 
 
-def _piece(track: Track, recording: Recording) -> Track:
-    """The frames from the last before a recording or piece to the first after it, on its own clock."""
+def _piece(track: Track, recording: Recording) -> Track | None:
+    """The frames that a recording or a piece of one spans, and one on either side, on its own clock."""
     times = track.times - recording.start_s
-    first, last = np.searchsorted(times, [0, recording.duration_s]) if recording.whole else (0, len(times))
+    first, last = np.searchsorted(times, [0, recording.duration_s])
     frames = slice(max(first - 1, 0), last + 1)
-    return Track(times[frames], track.channels, track.positions[frames])
+    return Track(times[frames], track.channels, track.positions[frames]) if last > first else None
 
 
 def _files(folder: Path) -> dict[str, Path]:
@@ -100,22 +107,15 @@ def _files(folder: Path) -> dict[str, Path]:
     }
 
 
-def _match(label: str, keys: list[str], corpus: Corpus, wanted: set[str]) -> dict[str, str]:
-    """Each wanted id's key: the id itself, or the id in the folder of its speaker."""
+def _match(keys: Iterable[str], tested: Sequence[Recording]) -> dict[str, str]:
+    """For each file id that has one, its key: the id itself, or the id in the folder of its speaker."""
     by_name = {unicodedata.normalize("NFC", key): key for key in keys}
-    found = {
+    return {
         _file_id(recording): by_name[name]
-        for recording in corpus.recordings.values()
+        for recording in tested
         for place in (f"{recording.placement}/", f"{recording.speaker}/", "")
         if (name := unicodedata.normalize("NFC", place + _file_id(recording))) in by_name
     }
-    if wanted and not found:
-        raise InputError(
-            f"{label}: has no prediction for any recording of the corpus. It holds "
-            f"{some(sorted(keys)) or 'none'}, and the test set is {some(sorted(wanted))}. "
-            "Name each file ID.csv, after its recording."
-        )
-    return {name: key for name, key in found.items() if name in wanted}
 
 
 def _track(table: Any, name: Path, channels: tuple[str, ...]) -> Track:

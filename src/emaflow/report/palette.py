@@ -10,11 +10,11 @@ GREYS = ("#2b2b2b", "#6b6b6b", "#a3a3a3", "#d0d0d0")  # for sensors, as colours 
 
 MEASURED = "measured"
 FAMILIES = {
-    "text": (GREEN, "#7fbf3f", "#14603f", "#4fd1b5", "#7d8500"),
-    "audio": (VERMILION, ORANGE, "#8f2d04", "#f0846e", "#c81e3c"),
-    "both": (BLUE, SKY, "#1b3a8c", "#7b83eb", "#574b90"),
+    "text": (GREEN, "#7fbf3f", "#1d7a3a", "#4fd1b5", "#7d8500"),
+    "audio": (VERMILION, ORANGE, "#a33f0a", "#f0846e", "#c81e3c"),
+    "both": (BLUE, SKY, "#3450d0", "#9a9af0", "#7a4fc4"),
 }
-OTHERS = (PURPLE, "#6a3d9a", "#8c6d31", "#b39ddb", "#aa3377")
+OTHERS = (PURPLE, "#b03cc0", "#8c6d31", "#b39ddb", "#aa3377")
 
 
 def colour_of(name: str) -> str:

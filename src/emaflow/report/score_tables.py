@@ -72,14 +72,14 @@ def pairs(found: Comparison) -> Table | None:
 def conditions(lineup: Lineup, corpus: Corpus) -> Table:
     lines = []
     for scores in lineup.shown:
-        words = describe_condition(scores.condition)
+        words = f"From {INPUT_NAMES[scores.condition.input]}. {describe_condition(scores.condition)}"
         if scores.condition.split != lineup.best.condition.split:
             words += f" {describe_split(scores, corpus)}"
-        lines.append((labelled(scores), INPUT_NAMES[scores.condition.input], words))
+        lines.append((labelled(scores), words))
     caption = (
         "The conditions. Text is the phones, untimed, with the utterance's length; audio is the sound alone."
     )
-    return Table("conditions", caption, ("Condition", "Predicts from", "System"), lines, labels=3)
+    return Table("conditions", caption, ("Condition", "System"), lines, labels=2)
 
 
 def coverage(lineup: Lineup) -> Table:

@@ -72,7 +72,7 @@ def cell(row: Row, column: str, decimals: int = 3) -> str:
     value = row.get(column)
     if value is None or value != value:
         return MISSING
-    return f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
+    return f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)
 
 
 def span(row: Row, low: str, high: str) -> str:
