@@ -20,26 +20,25 @@ REST = {"T3": (0, 5), "T2": (16, 7), "T1": (34, -3), "LI": (44, -20), "UL": (60,
 CHANNELS = tuple(f"{sensor}_{axis}" for sensor in REST for axis in "xy")
 MEAN = np.ravel(list(REST.values())).astype(float)
 PHONES = ("aa", "iy", "uw", "p", "f", "t", "y", "k", "sh", "dh", "ng", "ax")
-DURATION_S = 1.2
 
 
-def make_corpus(folder: Path, count=16, repetitions=1, phones=PHONES, prefix="u") -> Corpus:
+def make_corpus(folder: Path, count=16, repetitions=1, phones=PHONES, prefix="u", duration_s=1.2) -> Corpus:
     """Recordings that are loud from 0.2 s to 1 s, with EMA at 250 Hz."""
     rng = np.random.default_rng(0)
     audio = folder / "tone.wav"
-    clock = np.arange(int(DURATION_S * 16000)) / 16000
+    clock = np.arange(int(duration_s * 16000)) / 16000
     soundfile.write(audio, 0.3 * np.sin(2000 * clock) * ((clock >= 0.2) & (clock < 1)), 16000)
-    times = np.arange(300) / 250
+    times = np.arange(round(250 * duration_s)) / 250
     recordings = {}
     for index in range(count):
         waves = np.sin(times[:, None] * rng.uniform(5, 15, len(MEAN)) + rng.uniform(0, 6, len(MEAN)))
         spoken = ("pau", *map(str, rng.choice(phones, 6)), "pau")
-        edges = np.array([0, *np.linspace(0.101, 1.101, 7), DURATION_S])
+        edges = np.array([0, *np.linspace(0.101, 1.101, 7), duration_s])
         name, sentence = f"{prefix}{index:02}", f"Sentence {index // repetitions}."
         recordings[name] = Recording(
             id=name,
             audio=audio,
-            duration_s=DURATION_S,
+            duration_s=duration_s,
             track=Track(times, CHANNELS, MEAN + 3 * waves),
             transcript=Transcript(spoken, edges),
             text=sentence,
@@ -69,7 +68,7 @@ def predict(corpus, condition=None, *, noise=1.0, test=None, **facts) -> FoldRes
     names = list(corpus.recordings)
     test = names[4:] if test is None else test
     train = [name for name in names if name not in test]
-    times = np.arange(241) * 0.005
+    times = np.arange(round(200 * corpus.recordings[names[0]].duration_s) + 1) * 0.005
     predictions = {}
     for recording in (corpus.recordings[name] for name in test):
         truth = np.nan_to_num(recording.track.at(times))

@@ -1,40 +1,52 @@
 import csv
+import json
+import re
+import shutil
+from base64 import b64decode
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from emaflow.core.conditions import HmmCondition, Split
+from emaflow.core.conditions import ExternalCondition, HmmCondition, NetworkCondition, Split
 from emaflow.core.resources import ROOT
 from emaflow.core.track import Track
 from emaflow.corpus.records import Finding
 from emaflow.evaluate.tables import write_tables
 from emaflow.report import paper_tables
+from emaflow.report.articulators import class_table
+from emaflow.report.comparisons import find_comparisons
 from emaflow.report.lineup import line_up
 from emaflow.report.page import write_report
+from emaflow.report.palette import FAMILIES, OTHERS
 from emaflow.report.run import RunFacts
-from emaflow.report.table import Strong, Table
+from emaflow.report.table import Strong, Table, cell
+from emaflow.report.verdict import cautions, verdict
 from tests.evaluate.made_up import (
     PHONES,
+    by_speaker,
     edit,
     every_kind_of_result,
     make_corpus,
     predict,
     reference_of,
     score,
+    with_faults,
+    with_speakers,
 )
 
 HOSTILE = "</script><b id=x>=1+1 a_b% $^$"
 
 
-def report(out, corpus, results, findings=(), skipped=None):
-    run = [score(corpus, result) for result in results]
-    folds = {result.condition.name: [result] for result in results}
+def report(out, corpus, conditions, findings=(), skipped=None):
+    """Each condition is a result, or a list of them."""
+    folds = [each if isinstance(each, list) else [each] for each in conditions]
+    run = [score(corpus, *each) for each in folds]
     write_tables(out, run)
-    facts = RunFacts(
-        "1.2.3", "builtin", f"run:\n- {HOSTILE}\n", "emaflow run --config config.yaml", skipped or {}
-    )
-    write_report(out, corpus, run, folds.__getitem__, reference_of(corpus), findings, facts)
+    facts = RunFacts("1.2.3", "builtin", f"run:\n- {HOSTILE}\n", "emaflow run here", skipped or {})
+    by_name = {scores.name: each for scores, each in zip(run, folds, strict=True)}
+    write_report(out, corpus, run, by_name.__getitem__, reference_of(corpus), findings, facts)
     return out / "report.html"
 
 
@@ -46,7 +58,32 @@ def out(tmp_path_factory):
         corpus = edit(corpus, name, text=HOSTILE)
     results = every_kind_of_result(corpus, ("$^$", "a_b%", "ɛ̃"))
     results[0] = replace(results[0], condition=HmmCondition("_a_b%", "text"))
-    report(out, corpus, results, [Finding(HOSTILE, "silent", "exclusion", (), HOSTILE, "Record it again.")])
+    findings = [
+        Finding(HOSTILE, "silent", "exclusion", (), HOSTILE, "Record it again."),
+        Finding("", "excluded", "note", (), "corpus.exclude leaves out cough", "None is needed."),
+        *(
+            Finding(f"loud{number}", "clipped", "note", (), "it is clipped", "Listen.")
+            for number in range(20)
+        ),
+    ]
+    report(out, corpus, results, findings, {"text-full": "needs full-context labels"})
+    return out
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Two speakers, each left out in turn, with few sentences, a faulty sensor and another tool's tracks."""
+    out = tmp_path_factory.mktemp("study")
+    corpus = with_speakers(make_corpus(out, repetitions=4))
+    ours = by_speaker(corpus, NetworkCondition("ours", "audio"))
+    theirs = by_speaker(corpus, ExternalCondition("theirs", "unknown"), noise=2)
+    theirs = [replace(result, caveats=(), engine="external") for result in theirs]
+    corpus.recordings["u02"].track.positions[:, 4:6] += 15
+    report(
+        out,
+        corpus,
+        [[with_faults(result, u02=("T1_x", "T1_y")) for result in each] for each in (ours, theirs)],
+    )
     return out
 
 
@@ -75,6 +112,120 @@ def test_the_ranking_shows_the_numbers_of_the_summary(visit, out):
     assert "simulated" in page.inner_text(".cautions")
 
 
+def test_a_score_is_rounded_once():
+    assert cell({"r": 0.882527}, "r") == "0.883"
+
+
+def test_the_corpus_split_sensors_and_conditions_are_told_in_words(visit, out):
+    page = visit(out / "report.html")
+    assert page.title() == page.inner_text("h1") == "made-up: predicted articulation"
+    assert "12 utterances (12 sentences) drawn at random (seed 0), after training on 4" in page.inner_text(
+        "header"
+    )
+    assert dict(cells(page, "sensors"))["T1"] == "tongue tip"
+    assert dict(cells(page, "conditions"))["schemes"].startswith("From audio. Hidden Markov models after Ben")
+    assert ["LA", "lip aperture", "mm"] in [row[:3] for row in cells(page, "measures")]
+    assert [row[1] for row in cells(page, "robustness")][:3] == ["RMSE (mm)", "Size", "In the interval (%)"]
+
+
+def test_it_says_what_was_left_out_or_that_nothing_was(visit, out, study):
+    words = visit(out / "report.html").inner_text(".left-out")
+    assert "left 1 recording out of training (silent)" in words
+    assert "corpus.exclude leaves out cough" in words
+    assert "Not run: text-full, as it needs full-context labels" in words
+    assert visit(study / "report.html").inner_text(".left-out") == "No recording was left out of training."
+
+
+def test_speakers_folds_faults_and_another_tool(visit, study):
+    page = visit(study / "report.html")
+    assert "Each speaker is held out in turn" in page.inner_text("header")
+    ours, theirs = cells(page, "ranking")
+    assert (ours[:2], theirs[:2]) == (["1", "ours (own mean and scale)"], ["2", "theirs"])
+    assert float(ours[-1]) < 0.05
+    assert [row[2] for row in cells(page, "folds")] == ["speaker A", "speaker B"]
+    assert [row[1] for row in cells(page, "groups")] == ["A", "B", "calm", "glad"]
+    assert re.search(r"sensor of [AB] ", page.inner_text("#figure-ellipses"))
+    cautions = page.inner_text(".cautions")
+    assert (
+        "Faulty EMA in 1 test recording is not scored, in any condition: u02 (T1). With it, ours" in cautions
+    )
+    assert "Only 4 test sentences" in cautions
+    for path in study.glob("tables/*.tex"):
+        assert "Only 4 test sentences" in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("kind", "advised"), [("fraction", True), ("kfold", False), ("leave-one-out", False)]
+)
+def test_only_a_single_split_is_advised_to_be_k_fold(tmp_path, kind, advised):
+    corpus = make_corpus(tmp_path, count=8)
+    run = [score(corpus, predict(corpus, HmmCondition("a", "text", split=Split(kind=kind))))]
+    assert ("k-fold" in " ".join(cautions(run, line_up(run)))) == advised
+
+
+def test_a_claim_about_phones_that_training_lacked_is_marked(tmp_path):
+    corpus = make_corpus(tmp_path, phones=("aa", "t"))
+    spoken = corpus.recordings["u04"].transcript
+    corpus = edit(corpus, "u04", transcript=replace(spoken, phones=("pau", "p", *spoken.phones[2:])))
+    result = predict(corpus)
+    result.predictions["u04"].track.positions[20:54] += 5
+    lineup = line_up([score(corpus, result)])
+    words = verdict(lineup, {})[-1]
+    assert (
+        "over 41 frames), but that rests on few frames, among them 41 frames of phones that training" in words
+    )
+    assert "Of the well-attested classes" in words
+    assert [row[:3] for row in class_table(lineup).rows if "†" in row[0]] == [("labial †", "p", "41")]
+
+
+def test_each_comparison_names_its_own_figure(tmp_path):
+    corpus = make_corpus(tmp_path, count=6)
+    text, both = HmmCondition("t", "text"), HmmCondition("b", "both")
+    bases = [
+        text,
+        replace(text, durations="natural"),
+        both,
+        HmmCondition("a", "audio", recogniser="triphone"),
+    ]
+    conditions = [replace(base, context=context) for base in bases for context in ("mono", "quin")]
+    conditions += [replace(both, context="quin", dependency="global"), NetworkCondition("n", "audio")]
+    lineup = line_up(
+        [score(corpus, predict(corpus, replace(each, name=str(n)))) for n, each in enumerate(conditions)]
+    )
+    found = {
+        re.search(r"Fig\. \d|no such figure", comparison.caption)[0]: "".join(
+            s.name for s in comparison.members
+        )
+        for comparison in find_comparisons(lineup, corpus)
+    }
+    assert found == {
+        "Fig. 2": "01",
+        "Fig. 3": "23",
+        "Fig. 5": "45",
+        "Fig. 6": "58",
+        "Fig. 9": "67",
+        "no such figure": "679",
+    }
+
+
+def test_a_system_has_one_colour_everywhere(visit, out):
+    colours = {colour for family in (*FAMILIES.values(), OTHERS) for colour in family}
+
+    def used(figure):
+        return colours & set(
+            re.findall(r"#\w{6}", (out / "figures" / f"{figure}.svg").read_text(encoding="utf-8"))
+        )
+
+    (colour,) = used("learning_curve")  # of network alone
+    assert used("robustness") == {colour}
+    assert len(used("ranking")) == 5
+    for figure in ("ranking", "channels", "iterations", "trajectories", "ellipses"):
+        assert colour in used(figure) <= used("ranking")
+    assert used("critical_articulators") == set()
+    scene = json.loads(visit(out / "report.html").text_content(".viewer script"))
+    assert {layer["name"]: layer["colour"] for layer in scene["layers"]}["network"] == colour
+
+
 def test_the_examples_play(visit, out):
     page = visit(out / "report.html")
     errors = [float(text.split()[1]) for text in page.locator(".tabs button").all_inner_texts()]
@@ -97,23 +248,74 @@ def test_users_text_stays_text(visit, out):
     assert r"\_a\_b\%" in (out / "tables" / "ranking.tex").read_text(encoding="utf-8")
 
 
-def test_a_narrow_page_does_not_scroll_sideways(visit, out):
+def test_a_phone_can_read_every_chart_and_is_told_of_hidden_columns(visit, out):
     page = visit(out / "report.html")
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.locator("html").evaluate("html => html.scrollWidth") == 360
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.locator("#table-ranking .more").wait_for()
+    assert page.locator("html").evaluate("html => html.scrollWidth") == 390
+    assert page.locator(".table :is(th, td):not(:visible)").count() == 0
+    overflows = page.locator(".blocks .scroll").evaluate_all(
+        "all => all.map(box => [box.scrollWidth > box.clientWidth + 1, "
+        "box.previousElementSibling.checkVisibility()])"
+    )
+    assert {tuple(pair) for pair in overflows} == {(True, True), (False, False)}
+    shown = page.locator(".chart").evaluate_all(
+        "all => all.map(each => [each.id, each.querySelector('img').width])"
+    )
+    for name, width_px in shown:
+        svg = (out / "figures" / f"{name.removeprefix('figure-')}.svg").read_text(encoding="utf-8")
+        smallest = min(map(float, re.findall(r"([\d.]+)px", svg)))
+        assert smallest * width_px / float(re.search(r'width="([\d.]+)pt', svg)[1]) >= 9
 
 
-def test_every_figure_is_shown_saved_and_documented(visit, out):
-    page = visit(out / "report.html")
-    links = page.locator("figcaption a").evaluate_all("all => all.map(link => link.getAttribute('href'))")
-    saved = [*out.glob("figures/[!.]*"), *out.glob("tables/*.tex")]
-    assert sorted(links) == sorted(path.relative_to(out).as_posix() for path in saved)
-    widths = page.locator("img").evaluate_all("all => all.map(image => image.naturalWidth)")
-    assert len(widths) == 10
+def test_sent_alone_it_still_gives_every_figure_and_table(visit, out, tmp_path):
+    page = visit(Path(shutil.copy(out / "report.html", tmp_path)))
+    links = page.locator("a:not([href^='#'])").evaluate_all(
+        "all => all.map(link => [link.download, link.href])"
+    )
+    saved = [*out.glob("figures/*"), *out.glob("tables/*.tex")]
+    assert {name: b64decode(url.partition(",")[2]) for name, url in links} == {
+        "config.yaml": f"run:\n- {HOSTILE}\n".encode(),
+        **{path.name: path.read_bytes() for path in saved},
+    }
+    with page.expect_download() as download:
+        page.locator("#figure-ranking").get_by_text("PDF").click()
+    assert download.value.path().read_bytes() == (out / "figures" / "ranking.pdf").read_bytes()
+    widths = page.locator(".chart img").evaluate_all("all => all.map(image => image.naturalWidth)")
+    assert len(widths) == len(list(out.glob("figures/*.svg"))) > 10
     assert all(widths)
+
+
+def test_every_figure_and_table_is_documented_and_fit_for_a_journal(out, study):
+    saved = [
+        path for folder in (out, study) for path in (*folder.glob("figures/*"), *folder.glob("tables/*.tex"))
+    ]
     assert all(b"/Type3" not in path.read_bytes() for path in saved)
+    assert all(b"/FontFile2" in path.read_bytes() for path in saved if path.suffix == ".pdf")
     manual = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     assert [path.name for path in saved if f"`{path.stem}`" not in manual] == []
+
+
+def test_printed_it_keeps_the_config_the_findings_and_every_column(visit, out):
+    page = visit(out / "report.html")
+    finding = page.get_by_text("loud19")
+    assert not finding.is_visible()
+    page.evaluate("addEventListener('beforeprint', () => (window.printed = document.body.innerText))")
+    page.pdf(page_ranges="1")
+    for words in ("loud19", "emaflow run here", f"run:\n- {HOSTILE}"):
+        assert words in page.evaluate("printed")
+    assert not finding.is_visible()
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins
+    assert page.locator("pre:visible").count() == 2
+    assert page.locator("html").evaluate("html => html.scrollWidth") == 700
+
+
+def test_long_recordings_and_many_findings_leave_it_small_enough_to_send(tmp_path):
+    corpus = make_corpus(tmp_path, count=7, duration_s=60)
+    results = [predict(corpus, NetworkCondition(kind, kind)) for kind in ("text", "audio", "both")]
+    findings = [Finding(f"u{number}", "clipped", "note", (), "x" * 200, "") for number in range(50_000)]
+    assert report(tmp_path, corpus, results, findings).stat().st_size < 15e6
 
 
 def test_a_bare_corpus_and_then_an_untested_run(visit, tmp_path):

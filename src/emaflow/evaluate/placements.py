@@ -63,5 +63,5 @@ def with_every_placement(corpus: Corpus, result: FoldResult) -> FoldResult:
             frames = sum(np.isfinite(track.positions).sum(axis=0) for track in tracks)
             means[placement] = np.nan_to_num(ratio(np.asarray(totals), np.asarray(frames)))
         if placement not in anatomy:
-            anatomy[placement] = fit_anatomy(tracks, corpus.palate if len(own) == len(measured) else None)
+            anatomy[placement] = fit_anatomy(tracks, corpus.palate_of(placement))
     return replace(result, training_mean=means, anatomy=anatomy)

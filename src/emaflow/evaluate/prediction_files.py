@@ -36,7 +36,7 @@ def write_predictions(folder: Path, corpus: Corpus, results: Sequence[FoldResult
         for name, prediction in result.predictions.items():
             recording = corpus.recordings[name]
             track = replace(prediction.track, times=prediction.track.times + recording.start_s)
-            pieces[_file_id(recording)].append(track)
+            pieces[recording.file_id].append(track)
     folder.mkdir(parents=True, exist_ok=True)
     for name, tracks in pieces.items():
         write_track(folder / f"{name}.csv", _joined(tracks))
@@ -71,19 +71,15 @@ def external_result(
     if tested and not tracks:
         raise InputError(
             f"{label}: has no prediction for a test recording. It holds {some(sorted(given)) or 'none'}, "
-            f"and the test set is {some(sorted(set(map(_file_id, tested))))}. Name each file ID.csv, after "
-            "its recording."
+            f"and the test set is {some(sorted({each.file_id for each in tested}))}. Name each file ID.csv, "
+            "after its recording."
         )
     predictions = {
         recording.id: Prediction(piece)
         for recording in tested
-        if (track := tracks.get(_file_id(recording))) and (piece := _piece(track, recording))
+        if (track := tracks.get(recording.file_id)) and (piece := _piece(track, recording))
     }
     return FoldResult(condition, ENGINE, fold, predictions)
-
-
-def _file_id(recording: Recording) -> str:
-    return recording.whole or recording.id
 
 
 def _piece(track: Track, recording: Recording) -> Track | None:
@@ -111,10 +107,10 @@ def _match(keys: Iterable[str], tested: Sequence[Recording]) -> dict[str, str]:
     """For each file id that has one, its key: the id itself, or the id in the folder of its speaker."""
     by_name = {unicodedata.normalize("NFC", key): key for key in keys}
     return {
-        _file_id(recording): by_name[name]
+        recording.file_id: by_name[name]
         for recording in tested
         for place in (f"{recording.placement}/", f"{recording.speaker}/", "")
-        if (name := unicodedata.normalize("NFC", place + _file_id(recording))) in by_name
+        if (name := unicodedata.normalize("NFC", place + recording.file_id)) in by_name
     }
 
 

@@ -47,7 +47,3 @@ class FoldResult:
     without_oracle: tuple[str, ...] = ()
     degraded: dict[str, dict[str, Prediction]] = field(default_factory=dict)
     anatomy: dict[str, Anatomy] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.training_mean, dict):
-            object.__setattr__(self, "training_mean", {"": self.training_mean})

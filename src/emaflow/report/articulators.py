@@ -120,7 +120,7 @@ def critical_articulators(lineup: Lineup, sensors: Sensors) -> list[Chart | Tabl
         critical = best.phone_types[name] or ""
         if critical in own:
             place = own[critical], places[list(own).index(critical), index]
-            axes.annotate("◀", place, (1, 0), textcoords="offset points", va="center", size=6)
+            axes.annotate("◀", place, (1, 0), textcoords="offset points", va="center", size=6.5)
         lowest = np.fmin.reduce(list(own.values()))
         cells = ((Strong if own[part] == lowest else str)(cell(own, part)) for part in own)
         lines.append(

@@ -36,7 +36,7 @@ def listed(items: Sequence[str]) -> str:
 
 def describe_corpus(corpus: Corpus) -> str:
     recordings = corpus.recordings.values()
-    files = len({recording.whole or recording.id for recording in recordings})
+    files = len({recording.file_id for recording in recordings})
     speakers = len({recording.speaker for recording in recordings})
     placements = len({recording.placement for recording in recordings})
     minutes = sum(recording.duration_s for recording in recordings) / 60

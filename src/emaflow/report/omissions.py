@@ -61,7 +61,7 @@ def describe_omissions(
     for name, reason in skipped.items():
         reasons[reason.rstrip(".")].append(name)
     for reason, names in reasons.items():
-        yield f"Not run: {listed(names)} ({reason})."
+        yield f"Not run: {listed(names)}, as {'each' if len(names) > 1 else 'it'} {reason}."
 
 
 def omissions(findings: Sequence[Finding]) -> list[Listing]:

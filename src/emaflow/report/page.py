@@ -45,8 +45,6 @@ def write_report(
     Args:
         load_folds: Gives a condition's results by its name. It is called for four conditions at most.
     """
-    if not isinstance(run, RunFacts):
-        run = RunFacts(run["version"], run["engine"], run["config"], "emaflow run --config config.yaml")
     lineup, counts = line_up(scores), score_tables.counts(scores)
     sections, examples, opening, files = [], [], [], {}
     footnotes = remarks(scores)
