@@ -108,9 +108,10 @@ def test_an_oracle_that_finds_no_natural_durations_is_counted(tmp_path):
     pandas.read_csv(tmp_path / "track.csv").assign(T3_x=None, T3_y=None).to_csv(
         root / "ema" / "sim_0012.csv", index=False
     )
-    printed = run(write_config(root, tmp_path / "out", ["text-mono-natural"]), NO_REPORT)
+    run(write_config(root, tmp_path / "out", ["text-mono-natural"]), NO_REPORT)
     assert table(tmp_path / "out" / "summary.tsv")[0]["without_oracle"] == "1"
-    assert "sim_0012" in printed
+    problems = table(tmp_path / "out" / "tables" / "problems.tsv")
+    assert [row["item"] for row in problems if "oracle" in row["problem"]] == ["sim_0012"]
 
 
 def test_importing_any_module_changes_nothing_in_the_process():

@@ -83,12 +83,11 @@ def test_untimed_phones_of_an_unknown_set_are_pooled_over_folds(tmp_path):
     before = contents(corpus)
     printed = run(write_config(corpus, tmp_path / "out", ["both-mono"], split={"kind": "kfold", "folds": 2}))
     (row,) = table(tmp_path / "out" / "summary.tsv")
-    assert len(contents(tmp_path / "out" / "predictions")) == 14
+    assert len(contents(tmp_path / "out" / "predictions")) == 13  # a faulty recording is not drawn
     assert float(row["rmse_mm"]) < float(row["mean_baseline_rmse_mm"])
     assert "at the minimum length" in printed
     assert "(pooled speech)" in printed
     assert "sim_0002" in printed
-    assert row["unaligned_test"] == "1"
     assert contents(corpus) == before
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from emaflow import __version__
 from emaflow.core import store
-from emaflow.jobs.run import FINAL, Publication, Run
+from emaflow.jobs.run import CONDITION, FINAL, Publication, Run
 
 if TYPE_CHECKING:
     from emaflow.evaluate.records import Scores
@@ -35,11 +35,11 @@ def score(run: Run, job: Publication) -> None:
     from emaflow.experiment.scoring import reference_phones, with_scores
     from emaflow.system.model import save_model
 
-    load, trials, corpus = run.workspace.load, run.trials[job.label], run.workspace.load_corpus()
+    load, trials, corpus = run.workspace.load, run.trials[job.condition], run.workspace.load_corpus()
     results, reference = [load(t.test) for t in trials], reference_phones([load(t.fold) for t in trials])
     scores = score_condition(corpus, results, reference, run.workspace.context().phone_set)
     with run.ledger.publishing(job.entry) as folder:
-        write_predictions(folder / "predictions" / job.label, corpus, results)
+        write_predictions(folder / "predictions" / job.condition, corpus, results)
         for trial in trials:
             for name in _model_names(run, job, trial.name) if trial.model else ():
                 save_model(
@@ -90,7 +90,7 @@ def _model_names(run: Run, job: Publication, trial: str) -> Iterable[str]:
     """A final model takes the plain name too, unless a tested model has it."""
     if job.entry.held_out:
         return [trial]
-    return [trial + FINAL, *[trial] * (not run.has_evaluation(f"condition.{job.label}"))]
+    return [trial + FINAL, *[trial] * (not run.has_evaluation(CONDITION + job.condition))]
 
 
 def _scores(run: Run) -> "list[Scores]":

@@ -15,7 +15,7 @@ from emaflow.experiment.steps import Step
 from emaflow.jobs.ledger import Entry, Ledger
 from emaflow.jobs.workspace import ANALYSES, STEPS, Workspace
 
-FINAL = ".final"
+CONDITION, FINAL = "condition.", ".final"  # before and after a name in the ledger
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +23,13 @@ class Publication:
     """A job that writes files for the user. Its own output, under work/, is named by the entry's key."""
 
     rule: str
-    label: str
     entry: Entry
     needs: tuple["Step | Publication", ...]
+    condition: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.entry.name.removeprefix(CONDITION)
 
     @property
     def name(self) -> str:
@@ -102,7 +106,7 @@ class Run:
 
     def _scoring(self, condition: str, held_out: bool) -> Publication:
         steps = [step for t in self.trials[condition] for step in (t.fold, t.model, t.test) if step]
-        name = f"condition.{condition}{FINAL * (not held_out)}"
+        name = CONDITION + condition + FINAL * (not held_out)
         return self._publication("score", name, steps, (code_digest("scoring"),), condition, held_out)
 
     def _publication(
@@ -111,12 +115,12 @@ class Run:
         name: str,
         needs: list,
         more: tuple[str, ...] = (),
-        label: str = "",
+        condition: str = "",
         held_out: bool | None = None,
     ) -> Publication:
         key = digest(self.workspace.folder.name, name, needs, more)
         entry = Entry(name, key, self.fingerprint.digest, self.held_out if held_out is None else held_out)
-        return Publication(rule, label or name, entry, tuple(needs))
+        return Publication(rule, entry, tuple(needs), condition)
 
     def _add(self, job: Step | Publication) -> None:
         if job.name not in (named := self.jobs.setdefault(job.rule, {})):

@@ -13,7 +13,7 @@ from emaflow.core.resources import DEMO_CORPUS
 from emaflow.evaluate.summary import format_summary
 from emaflow.formats.documents import as_yaml
 from emaflow.jobs.lock import claim
-from emaflow.jobs.run import FINAL, Run
+from emaflow.jobs.run import CONDITION, Run
 from emaflow.jobs.running import FAILURE
 
 _CORPUS = Path("ledger/corpus")
@@ -25,7 +25,7 @@ _RESULTS += ("tables/*.tsv", "tables/*.tex", "figures/*.pdf", "figures/*.svg")
 def require_own_folder(run: Run) -> None:
     """Refuse the results folder of another corpus. The demo's results may always give way."""
     out = run.settings.out
-    if run.settings.force or not any(name.startswith("condition.") for name in run.ledger.entries()):
+    if run.settings.force or not any(name.startswith(CONDITION) for name in run.ledger.entries()):
         return
     with suppress(OSError, ValueError, KeyError):
         known = json.loads((out / _CORPUS).read_bytes())
@@ -94,9 +94,9 @@ def closing_words(run: Run) -> str:
     }
     lines = [f"{label + ':':13}{out / name}" for label, name in places.items() if (out / name).exists()]
     lines += [
-        f"Final model: {out / 'models' / scoring.label}{FINAL}.emaflow"
+        f"Final model: {out / 'models' / scoring.label}.emaflow"
         for scoring in run.scores
-        if not scoring.entry.held_out
+        if not scoring.entry.held_out and run.trials[scoring.condition][0].model
     ]
     table = format_summary(summary) if (summary := out / "summary.tsv").exists() else ""
     return "\n".join(["", table, "", *lines, *_displaced(run)])
