@@ -85,7 +85,8 @@ def _root_causes(findings: list[Finding]) -> list[Finding]:
     if errors - {"too-few", "no-test", "test-list", "excluded"}:
         symptoms.add("too-few")
     exclusions = [finding for finding in findings if finding.severity == "exclusion"]
-    main = max(_groups(exclusions), key=len, default=[])
+    # Repeating a test sentence is no fault of a file, and its remedy is not this error's.
+    main = max(_groups(each for each in exclusions if each.kind != "test-sentence"), key=len, default=[])
     if "too-few" in errors and len(main) > max(0.8 * len({finding.id for finding in exclusions}), 2):
         symptoms.add("no-test")
         findings = [
@@ -123,4 +124,4 @@ def _unnamed(finding: Finding) -> str:
 def _summary(group: list[Finding]) -> str:
     """One line for many recordings, with the first as an example."""
     ids = list(dict.fromkeys(finding.id for finding in group))
-    return f"{len(ids)} recordings ({some(ids)}), such as {ids[0]}: {group[0].cause}"
+    return f"{ids[0]}: {group[0].cause}" + f". Likewise {some(ids[1:], 3)}" * (len(ids) > 1)

@@ -93,8 +93,8 @@ def _difference(sensors: list[str], first: Floats, second: Floats) -> tuple[str,
         f"{sensors[n]} by {distances[n]:.0f} mm" for n in np.flatnonzero(distances > distances.max() / 3)
     ]
     remedy = (
-        "If the sensors were glued again or the origin differs, make each group a session, by a column "
-        "`session` in recordings.tsv or a group `session` in corpus.id_pattern. Otherwise export them alike."
+        "If they are two speakers or sessions, say so by a column `speaker` or `session` in recordings.tsv, "
+        "or such a group in corpus.id_pattern. Otherwise export them with one origin and the same axes."
     )
     return f"sensors have moved: {', '.join(moved)}", remedy
 
