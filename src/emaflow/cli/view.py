@@ -85,4 +85,7 @@ def _kind(path: Path, corpus: Path | None) -> str:
 def _prompt(labels: Path) -> str:
     """Full-context labels mark the words but do not spell them. Their corpus's prompts do."""
     prompts = labels.absolute().parent.parent / "prompts.tsv"
-    return read_prompts(prompts).get(labels.stem, "") if prompts.is_file() else ""
+    try:
+        return read_prompts(prompts).get(labels.stem, "")
+    except InputError:  # the user did not ask for this file
+        return ""

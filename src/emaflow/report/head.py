@@ -100,7 +100,7 @@ class Head:
         sensors = self._sensors
         tongue = self._upright(np.array([self._medians[name] for name in sensors.tongue], complex))
         teeth = float(np.clip(palate.real.max() + 3 - drawing.TEETH_MM, *TEETH_LEEWAY_MM))
-        wall = min(-86.0, tongue.real.min(initial=0) - 28)
+        wall = min(-86.0, tongue.real.min(initial=0) - 32)
         # The nose keeps clear of a sensor that is high on the lip, and the gum holds one behind the teeth.
         nose = float(np.clip(UPPER_SHARE * (anatomy.lips_shut_mm or 0) - 10.5, 0, 6))
         gum = teeth - 23 - 14j

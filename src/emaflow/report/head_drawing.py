@@ -14,7 +14,7 @@ from emaflow.report.outlines import Knot, Points
 UPPER, LOWER, JAW, VELUM, TIP = range(5)
 
 # Fill and edge.
-SKIN, LIP, TONGUE = ("#f7e3d7", "#a9806c"), ("#e3a099", None), ("#efb0ab", "#c47c77")
+SKIN, LIP, TONGUE = ("#f7e3d7", "#a9806c"), ("#e3a099", None), ("#f4c3be", "#c47c77")
 BONE, ENAMEL = ("#f1ecdc", "#cdbfa0"), ("#ffffff", "#a9806c")
 
 TEETH_MM = -19.0  # the back of the upper incisors
