@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from emaflow.alignment.acoustic_model import FIRST_PHONE, SILENCE, AcousticModel, frame_features, loud
+from emaflow.alignment.acoustic_model import FIRST_PHONE, MFCC_COLUMNS, SILENCE, AcousticModel, frame_features, loud
 from emaflow.alignment.aligner import FRAME_S, AlignerInput, ForcedAligner
 from emaflow.alignment.chain import PARTS, log_likelihood
 from emaflow.alignment.duration_prior import DurationPrior
@@ -19,6 +19,7 @@ _SENTENCE_PHONES = 20
 _FEWEST_PHONES, _FEWEST_KINDS = 12, 5  # fewer have too few orders
 _SLOWEST_S = 0.3  # a phone, on average
 _SHUFFLES = 8
+_NOISY = ([2.5, 6.5], [0.45, 1.0])  # the range of log energy, and the share of the least agreement to ask
 _ACOUSTIC_SCALE = 0.2
 _PAUSE_NATS, _EDGE_NATS = 3.0, 0.01
 _FLOOR_NATS = -1.5  # so that a phone said in an unusual way costs little
@@ -52,11 +53,13 @@ def judge(aligner: ForcedAligner, example: AlignerInput) -> Verdict:
         speech_s = loud(frame_features(example.mfcc, aligner.columns)).sum() * FRAME_S
         return Verdict(bool(speech_s < _SLOWEST_S * (phones + 2)))
     least = aligner.least_agreement * min(phones / _SENTENCE_PHONES, 1)
+    if aligner.columns == MFCC_COLUMNS:  # such an aligner has heard no noise, in which all phones agree less
+        least *= np.interp(np.ptp(np.percentile(example.mfcc[:, MFCC_COLUMNS[0]], [5, 95])), *_NOISY)
     # One stretch among many would often fail by chance, so two in a row must.
     failed = [max(a.agreement, b.agreement) < least for a, b in pairwise(stretches)]
     runs = np.flatnonzero(np.diff(np.array([False, *failed, False]))).reshape(-1, 2)
     foreign = tuple((stretches[first].start_s, stretches[last].end_s) for first, last in runs)
-    return Verdict(_mean(stretches) >= least, foreign)
+    return Verdict(bool(_mean(stretches) >= least), foreign)
 
 
 def _mean(stretches: list[_Stretch]) -> float:

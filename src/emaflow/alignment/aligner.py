@@ -78,7 +78,7 @@ class ForcedAligner:
     acoustic_model: AcousticModel
     duration_prior: DurationPrior
     columns: tuple[int, ...] = MFCC_COLUMNS
-    least_agreement: float = 0.2
+    least_agreement: float = 0.25
 
     def units(self, transcript: Transcript) -> Ints:
         return _units(self.phones, transcript)
