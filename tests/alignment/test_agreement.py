@@ -21,7 +21,9 @@ UNHEARD = 8
 @pytest.fixture(scope="module")
 def spoken():
     paths = list_audio(DEMO_CORPUS / "audio")[:32]
-    return [(read_speech(path), read_transcript(DEMO_CORPUS / "labels" / f"{path.stem}.lab")) for path in paths]
+    return [
+        (read_speech(path), read_transcript(DEMO_CORPUS / "labels" / f"{path.stem}.lab")) for path in paths
+    ]
 
 
 def example(samples, transcript):
@@ -66,7 +68,9 @@ def test_a_word_is_not_judged_unless_far_more_is_said(aligner, spoken):
 @pytest.mark.parametrize("encoder", [None, "openai/whisper-tiny"])
 def test_the_robust_aligner_holds_in_noise(aligner, spoken, encoder, tmp_path):
     rng = np.random.default_rng(0)
-    pairs = [(each, phones) for samples, phones in spoken[UNHEARD:] for each in (samples, degraded(samples, rng))]
+    pairs = [
+        (each, phones) for samples, phones in spoken[UNHEARD:] for each in (samples, degraded(samples, rng))
+    ]
     store.save(tmp_path / "saved", train_robust_aligner((analyse(x, encoder), phones) for x, phones in pairs))
     robust, errors = store.load(tmp_path / "saved", RobustAligner), []
     for number, (samples, transcript) in enumerate(spoken[:UNHEARD]):

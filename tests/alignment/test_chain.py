@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from emaflow.alignment.chain import Chain, posterior
+from emaflow.alignment.chain import Chain, log_likelihood, posterior
 
 
 def every_path(chain, frames, done):
@@ -40,6 +40,8 @@ def test_posterior_sums_every_path(frames, done):
         durations[: len(path)] += weight * np.sum(path, axis=1)
         skips[: len(path)] += weight * (np.sum(path, axis=1) == 0)
 
+    if done == 3:
+        assert log_likelihood(chain, scores) == pytest.approx(np.log(total), abs=1e-4)
     found = posterior(chain, scores, done)
     assert found.durations == pytest.approx(durations / total, abs=1e-4)
     assert found.skips == pytest.approx(skips / total, abs=1e-4)

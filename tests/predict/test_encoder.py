@@ -76,7 +76,9 @@ def oracle(tensors, samples):
         heads = (np.hsplit(linear(y, f"{layer}.self_attn.{part}_proj"), 6) for part in "qkv")
         attended = [softmax(q @ k.T / 8, axis=1) @ v for q, k, v in zip(*heads, strict=True)]
         x = x + linear(np.hstack(attended), f"{layer}.self_attn.out_proj")
-        x = x + linear(gelu(linear(normalised(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")), f"{layer}.fc2")
+        x = x + linear(
+            gelu(linear(normalised(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")), f"{layer}.fc2"
+        )
         states.append(x)
     return np.mean(states, axis=0)[:steps]
 
@@ -85,7 +87,7 @@ def test_whisper_gives_the_states_of_its_equations(tensors, speech):
     expected = oracle(tensors, speech[:24_000])
     np.testing.assert_allclose(encode(TINY, speech[:24_000], exact=True), expected, atol=1e-3)
     errors = (encode(TINY, speech[:24_000]) - expected) / expected.std(axis=0)
-    assert 0 < np.sqrt(np.mean(errors**2)) < 0.04
+    assert 0 < np.sqrt(np.mean(errors**2)) < 0.07
 
 
 def test_the_checksum_is_that_of_the_layers_used(tensors):

@@ -5,11 +5,17 @@ does. So the phones are set against the same phones in other orders, on the same
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from emaflow.alignment.acoustic_model import FIRST_PHONE, MFCC_COLUMNS, SILENCE, AcousticModel, frame_features, loud
+from emaflow.alignment.acoustic_model import (
+    FIRST_PHONE,
+    MFCC_COLUMNS,
+    SILENCE,
+    AcousticModel,
+    frame_features,
+    loud,
+)
 from emaflow.alignment.aligner import FRAME_S, AlignerInput, ForcedAligner
 from emaflow.alignment.chain import PARTS, log_likelihood
 from emaflow.alignment.duration_prior import DurationPrior
@@ -19,6 +25,7 @@ _SENTENCE_PHONES = 20
 _FEWEST_PHONES, _FEWEST_KINDS = 12, 5  # fewer have too few orders
 _SLOWEST_S = 0.3  # a phone, on average
 _SHUFFLES = 8
+_IN_A_ROW = 3
 _NOISY = ([2.5, 6.5], [0.45, 1.0])  # the range of log energy, and the share of the least agreement to ask
 _ACOUSTIC_SCALE = 0.2
 _PAUSE_NATS, _EDGE_NATS = 3.0, 0.01
@@ -55,11 +62,18 @@ def judge(aligner: ForcedAligner, example: AlignerInput) -> Verdict:
     least = aligner.least_agreement * min(phones / _SENTENCE_PHONES, 1)
     if aligner.columns == MFCC_COLUMNS:  # such an aligner has heard no noise, in which all phones agree less
         least *= np.interp(np.ptp(np.percentile(example.mfcc[:, MFCC_COLUMNS[0]], [5, 95])), *_NOISY)
-    # One stretch among many would often fail by chance, so two in a row must.
-    failed = [max(a.agreement, b.agreement) < least for a, b in pairwise(stretches)]
-    runs = np.flatnonzero(np.diff(np.array([False, *failed, False]))).reshape(-1, 2)
-    foreign = tuple((stretches[first].start_s, stretches[last].end_s) for first, last in runs)
-    return Verdict(bool(_mean(stretches) >= least), foreign)
+    return Verdict(bool(_mean(stretches) >= least), _foreign(stretches, least))
+
+
+def _foreign(stretches: list[_Stretch], least: float) -> tuple[tuple[float, float], ...]:
+    """One stretch among many would often fail by chance, so `_IN_A_ROW` must, together."""
+    least = max(least, float(np.median([stretch.agreement for stretch in stretches])) / 3)
+    spans: list[tuple[float, float]] = []
+    for first in range(len(stretches) - _IN_A_ROW + 1):
+        if _mean(row := stretches[first : first + _IN_A_ROW]) < least:
+            overlaps = spans and spans[-1][1] >= row[0].start_s
+            spans.append((spans.pop()[0] if overlaps else row[0].start_s, row[-1].end_s))
+    return tuple(spans)
 
 
 def _mean(stretches: list[_Stretch]) -> float:

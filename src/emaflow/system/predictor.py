@@ -152,7 +152,10 @@ class Predictor:
         anatomy = model.anatomy.get(placement) or model.anatomy.get("")
         if request.measures:
             track = with_measures(track, anatomy or self._own_anatomy(prediction.track, remarks))
-        return Answer(track, prediction.alignment, query.samples, anatomy, remarks)
+        alignment = prediction.alignment
+        if alignment and query.transcript and alignment.phones == query.transcript.phones:
+            alignment = replace(alignment, linguistic=query.transcript.linguistic)  # it shows where words end
+        return Answer(track, alignment, query.samples, anatomy, remarks)
 
     def _placement(self, speaker: str | None, remarks: Remarks) -> str:
         """Empty for the common space."""

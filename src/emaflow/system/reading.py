@@ -18,7 +18,7 @@ from emaflow.features.speech import why_not_speech
 from emaflow.features.streams import FEATURE_SETS
 from emaflow.formats.audio import ARRAY, SPEECH_RATE_HZ, Audio, missing_bandwidth, read_audio
 from emaflow.formats.reading import RESTORE, FileError
-from emaflow.neural import prediction as neural
+from emaflow.neural.prediction import acoustics_of
 from emaflow.system.model import Model
 from emaflow.system.request import LONGEST_S, File, Request
 from emaflow.text.contexts import LINGUISTIC_FIELDS
@@ -65,8 +65,7 @@ def read_query(model: Model, request: Request, remarks: Remarks, threads: int) -
     if audio is None or query.samples is None:
         return query
     if model.network:
-        if hasattr(neural, "acoustics_of"):
-            query = replace(query, acoustics=neural.acoustics_of(model.network, query.samples, threads))
+        query = replace(query, acoustics=acoustics_of(model.network, query.samples, threads))
     else:
         query = replace(query, acoustics=acoustic_features(query.samples, model.features))
     if query.transcript:
@@ -113,7 +112,7 @@ def _read_speech(model: Model, audio: Audio, settings: ReadSettings, remarks: Re
 
 
 def _with_text(model: Model, text: str, query: Query, remarks: Remarks) -> Query:
-    sentence = model.front_end.read(text)
+    sentence = model.front_end.read(text, force=remarks.force)
     for word, phones in sentence.guessed.items():
         remarks.notes.append(f"{word!r} is not in the lexicon; guessed: {' '.join(phones)}")
     transcript = sentence.transcript()

@@ -29,7 +29,7 @@ def encode(encoder: str, samples: Floats, threads: int = 1, exact: bool = False)
         encoder: A name on Hugging Face, or a folder.
         samples: At 16 kHz.
         threads: The result does not depend on it.
-        exact: Run Whisper in 32 bits, not 8: a third as fast, and its states differ by about 3%.
+        exact: Run Whisper in 32 bits, not 8, which is slower. The states differ by a few percent.
     """
     loaded, steps = _loaded(encoder, exact), len(samples) // _HOP + 1
     padded = np.pad(samples.astype(np.float32), (0, (steps + 2) * _HOP - len(samples)))
