@@ -145,6 +145,16 @@ def test_a_folder_that_cannot_serve_is_refused(folder, monkeypatch, name, conten
         encode(str(folder), np.zeros(1000))
 
 
+def test_encoding_leaves_no_telemetry_and_no_setting(folder, tmp_path):
+    code = (
+        "import os, sys, numpy; from emaflow.features.encoder import encode; before = dict(os.environ);"
+        "encode(sys.argv[1], numpy.ones(999)); assert os.environ == before"
+    )
+    own = {key: os.environ[key] for key in ("XDG_CACHE_HOME", "PYTHONPATH") if key in os.environ}
+    subprocess.run([sys.executable, "-c", code, folder], env=own | {"HOME": str(tmp_path)}, check=True)
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["emaflow"]
+
+
 def fetched(tmp_path, port):
     """What a new process says, as the hub's client reads its settings once."""
     own = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{port}", "NO_PROXY": "127.0.0.1"}

@@ -1,6 +1,7 @@
 """Whisper's encoder, run by ONNX Runtime from a graph that is prepared once and cached."""
 
 import hashlib
+import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -58,22 +59,35 @@ def _mel_filters(bands: int) -> Floats:
 
 
 def _open(weights: Weights, exact: bool, threads: int) -> Any:
-    from onnxruntime import InferenceSession, SessionOptions
-
-    options = SessionOptions()
+    runtime = _runtime()
+    options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Processors without VNNI overflow in products of signed bytes. This has them use unsigned ones.
     options.add_session_config_entry("session.x64quantprecision", "1")
     name = _graph_name(weights, exact)
     with suppress(Exception):  # absent or damaged; ONNX Runtime's errors have no other base
-        return InferenceSession(cache_path(name), options, ["CPUExecutionProvider"])
+        return runtime.InferenceSession(cache_path(name), options, ["CPUExecutionProvider"])
 
     from emaflow.features.encoder.whisper_graph import build_graph
 
     graph = build_graph(weights, exact)
     keep(name, graph)
-    return InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@cache
+def _runtime() -> Any:
+    """ONNX Runtime reports its use to its maker, unless this variable is set while it is first imported."""
+    variable = "ORT_DISABLE_TELEMETRY"
+    is_ours = variable not in os.environ
+    os.environ.setdefault(variable, "1")
+    try:
+        import onnxruntime
+    finally:
+        if is_ours:
+            del os.environ[variable]
+    return onnxruntime
 
 
 def _graph_name(weights: Weights, exact: bool) -> str:
