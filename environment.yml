@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11,<3.14
-  - cxx-compiler  # pyworld builds from source
+  - pyworld  # PyPI has only its source for Linux and macOS, which needs a compiler
   - numba
   - numpy
   - scipy

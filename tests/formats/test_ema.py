@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -6,6 +7,7 @@ from emaflow.core.errors import InputError
 from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
 from emaflow.corpus.tracks import load_track, read_track
+from emaflow.formats.columns import column_names
 from emaflow.formats.tracks import write_track
 
 TIMES = np.arange(4) / 200
@@ -203,3 +205,89 @@ def test_damage_anywhere_gives_a_track_or_a_clear_error(read):
                 assert (np.diff(read(bytes(damaged)).times) > 0).all()
             except InputError as error:
                 assert "a.ema" in str(error)
+
+
+NDI = (
+    "{}\tMeasId\tSensor 3 Id\tSensor 3 Status\tX[mm]\tY[mm]\tZ[mm]\n"
+    "{}\t1\t2\t55\t1\t2\t3\n{}\t2\t2\t55\t4\t5\t6\n"
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NDI.format("Zeit", 0.01, 0.02),
+        NDI.format("#AudioTime[s]", 0.01, 0.02),
+        NDI.format("% Clock [ms]", 10, 20),
+        NDI.format("#\tt", 0.01, 0.02),
+        NDI.format("", 0.01, 0.02),
+        "Session 2\n" * 2 + NDI.format("t", 0.01, 0.02).replace("\t", ",").replace("[mm]", " (mm)"),
+    ],
+)
+def test_ndi_is_known_by_its_sensors(read, content):
+    track = read(content)
+    assert (track.channels[0], track.times.tolist()) == ("Ch3_x", [0.01, 0.02])
+    assert track.positions.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+def ssff(columns, values, machine="IBM-PC", rate=200):
+    head = ["SSFF -- (c) SHLRC", f"Machine {machine}", f"Record_Freq {rate}", "Start_Time 0.0"]
+    head += [*(f"Column {column}" for column in columns), "Original_Freq DOUBLE 16000.0", "-" * 17, ""]
+    return "\n".join(head).encode() + values.tobytes()
+
+
+def test_ssff_in_either_byte_order_and_by_sensor_or_axis(read):
+    assert_usual(read(ssff(["T1 DOUBLE 2", "UL_pos DOUBLE 2"], VALUES.astype(">f8"), "SPARC")))
+    names = [f"{name.replace('_', '')}_{version} FLOAT 1" for version in ("filt", "raw") for name in CHANNELS]
+    content = ssff(names, np.c_[VALUES + 1, VALUES].astype("<f4"))
+    assert_usual(read(content))
+    with pytest.raises(InputError, match="cut short"):
+        read(content[:-3])
+
+
+def test_emurs_file_for_each_sensor_makes_one_recording(tmp_path):
+    files = {"fms": ("fm SHORT 4", VALUES.astype("<i2")), "T1": ("T1 DOUBLE 2", VALUES[:, :2])}
+    files |= {"PAL": ("PAL DOUBLE 2", VALUES[:3, :2]), "UL": ("UL DOUBLE 2", VALUES[:, 2:])}
+    for suffix, (column, values) in files.items():
+        (tmp_path / f"a.{suffix}").write_bytes(ssff([column], values))
+    first, *others = (tmp_path / f"a.{suffix}" for suffix in files)
+    assert_usual(read_track(first, CorpusSettings(), beside=others).track)
+    others[-1].write_bytes(ssff(["UL DOUBLE 2"], VALUES[:, 2:], rate=100))
+    with pytest.raises(InputError, match="other frames"):
+        read_track(first, CorpusSettings(), beside=others)
+
+
+def test_matlab_v73_holds_a_matrix_or_an_mview_array(tmp_path):
+    def put(group, name, value):
+        is_text = isinstance(value, str)
+        data = np.array([list(map(ord, value))], "u2") if is_text else np.atleast_2d(value)
+        group[name] = data.T
+        group[name].attrs["MATLAB_class"] = np.bytes_("char" if is_text else "double")
+        return group[name].ref
+
+    fields = {"NAME": ["T1", "UL"], "SRATE": [200.0, 200.0], "SIGNAL": [VALUES[:, :2], VALUES[:, 2:]]}
+    for is_array in (False, True):
+        with h5py.File(path := tmp_path / "a.mat", "w", userblock_size=512) as file:
+            put(file, "data", VALUES)
+            put(file, "rate", 200.0)
+            if is_array:
+                file.create_group("a").attrs["MATLAB_class"] = np.bytes_("struct")
+                for field, values in fields.items():
+                    references = [[put(file, f"#refs#/{field}{n}", value)] for n, value in enumerate(values)]
+                    file["a"].create_dataset(field, data=references, dtype=h5py.ref_dtype)
+        path.write_bytes(b"MATLAB 7.3 MAT-file".ljust(512) + path.read_bytes()[512:])
+        settings = {} if is_array else {"columns": CHANNELS, "unit": "mm", "rate_hz": 200}
+        assert_usual(load_track(path, corpus_settings(settings)))
+
+
+def test_columns_have_a_short_form(read):
+    rows = np.c_[TIMES, VALUES[:, :2], TIMES * 0, VALUES[:, 2:], TIMES * 0]
+    text = "\n".join(" ".join(map(str, row)) for row in rows)
+    block = {"sensors": ["T1", "UL"], "values": ["x", "y", "rms"]}
+    assert_usual(read(text, columns=["time", block], unit="mm"))
+    assert column_names({"sensors": 2, "values": ["x", "y"]}) == ("Ch1_x", "Ch1_y", "Ch2_x", "Ch2_y")
+
+
+def test_a_given_rate_corrects_a_wrong_clock_and_spares_a_near_one(read):
+    np.testing.assert_allclose(read(CSV, rate_hz=250).times, np.arange(4) / 250)
+    assert_usual(read(CSV, rate_hz=200.5))

@@ -1,14 +1,29 @@
+import struct
 import unicodedata
 
 import numpy as np
 import pytest
+import textgrid
 
 from emaflow.core.errors import InputError
 from emaflow.core.resources import DEMO_CORPUS
 from emaflow.core.transcript import ABSENT, Transcript
 from emaflow.formats.textgrid import write_textgrid
 from emaflow.text.contexts import LINGUISTIC_FIELDS
-from emaflow.text.labels import LabelTimesError, read_transcript
+from emaflow.text.labels import (
+    LabelTimesError,
+    WordsError,
+    read_master,
+    read_segments,
+    read_transcript,
+    read_words,
+    segments_of,
+    sentence_spans,
+    to_transcript,
+    unaligned_speech,
+)
+from emaflow.text.phonesets import FOLDER, load_phone_set
+from emaflow.text.symbols import is_word
 
 ROWS = [(0, 0.25, "sil"), (0.25, 0.32, "é"), (0.32, 0.4, "@@"), (0.4, 1, "sil")]
 TIMES = [0, 0.25, 0.32, 0.4, 1]
@@ -143,6 +158,7 @@ def test_a_tier_is_chosen_by_name_or_number(read, tier):
 def test_a_written_textgrid_reads_back(tmp_path):
     transcript = Transcript(("sil", "ɛ̃", 'a"', "pau"), np.array([0, 0.00005, 0.2, 0.3, 1]))
     write_textgrid(path := tmp_path / "a.TextGrid", transcript)
+    assert [interval.mark for interval in textgrid.TextGrid.fromFile(path)[0]] == list(transcript.phones)
     again = read_transcript(path)
     assert again.phones == transcript.phones
     np.testing.assert_allclose(again.boundaries, transcript.boundaries)
@@ -204,3 +220,129 @@ def test_damage_anywhere_gives_a_transcript_or_a_clear_error(read, content):
             assert "a.lab" in str(error)
         else:
             assert transcript.boundaries is None or (np.diff(transcript.boundaries) >= 0).all()
+
+
+def binary_grid(rows):
+    def string(text):
+        if text.isascii():
+            return struct.pack(">H", len(text)) + text.encode()
+        return struct.pack(">HH", 0xFFFF, len(text)) + text.encode("utf-16-be")
+
+    domain = struct.pack(">dd", 0, 1)
+    points = b"\x08TextTier" + string("𝒶") + domain + struct.pack(">Id", 1, 0.5) + string("H*")
+    intervals = b"".join(struct.pack(">dd", start, end) + string(name) for start, end, name in rows)
+    phones = b"\x0cIntervalTier" + string("phones") + domain + struct.pack(">I", len(rows)) + intervals
+    return b"ooBinaryFile\x08TextGrid" + domain + b"\1" + struct.pack(">I", 2) + points + phones
+
+
+CHRONOLOGICAL = (
+    '"Praat chronological TextGrid text file"\n0 1   ! Time domain.\n2   ! Number of tiers.\n'
+    '"TextTier" "tones" 0 1\n"IntervalTier" "phones" 0 1\n\n! tones:\n1 0.1\n"H*!"\n'
+) + lines(pattern='\n! phones:\n2 {} {}\n"{}"\n')
+SHORT = FORMS["short grid"]
+HVITE = lines(1e7, "{:.0f} {:.0f} s2 -1.5 {} -4.5 WORD\n")
+MORE_FORMS = {
+    "binary": binary_grid(ROWS),
+    "chronological": CHRONOLOGICAL.encode("utf-16"),
+    "collection": SHORT.replace('"TextGrid"\n', '"Collection"\n2\n"Sound 2"\n"a"\n0 1\n"TextGrid"\n"a"\n'),
+    "count too low": SHORT.replace("\n4\n", "\n3\n"),
+    "phonemes too": grid(("Phoneme", ROWS[:2]), ("Phonetic", ROWS)),
+    "states and models": HVITE,
+    "frame centres": lines(1e7, "{:.0f} {:.0f} {}\n", [(a + 0.005, b - 0.005, name) for a, b, name in ROWS]),
+    "octal and quotes": lines(1e7).replace("é", r"\303\251").replace("@@", "'@@'").replace("sil", '"Sil"'),
+    "alternatives": lines(1e7) + "///\n0 10000000 b\n",
+}
+
+
+@pytest.mark.parametrize("form", MORE_FORMS)
+def test_all_that_praat_and_hvite_write_gives_the_same_transcript(read, form):
+    transcript = read(MORE_FORMS[form])
+    assert transcript.phones == ("sil", "é", "@@", "sil")
+    np.testing.assert_allclose(transcript.boundaries, TIMES)
+
+
+@pytest.mark.parametrize("content", [binary_grid(ROWS)[:-2], CHRONOLOGICAL[: CHRONOLOGICAL.rindex("!")]])
+def test_any_form_of_textgrid_that_ends_too_soon_is_refused(read, content):
+    with pytest.raises(InputError, match="ends too soon"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("start", "duration_s", "onset"), [(20, None, 0.25), (20, 1, 0.25), (20, 21, 20.25), (-0.5, None, 0.25)]
+)
+def test_a_textgrid_starts_with_its_audio_unless_it_covers_a_part(read, start, duration_s, onset):
+    rows = [(start + a, start + b, name) for a, b, name in ROWS]
+    text = grid(("phones", rows), short=True).replace("\n0\n1\n", f"\n{start}\n{start + 1}\n")
+    assert read(text, duration_s=duration_s).boundaries[1] == onset
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sil -1.5 SIL\n9 -2.5 OEUF\nr\\ 3.5\nsil -1.5 SIL\n",
+        "sil SIL\n9 OEUF\nr\\\\\nsil SIL\n",
+        "s2 sil\ns3\ns2 9\ns2 r\\\ns4\ns2 sil\n",
+        "sil 9 r\\ sil\n",
+    ],
+)
+def test_untimed_phones_with_scores_words_or_states_or_in_a_string(read, content):
+    transcript = read(content)
+    assert (transcript.phones, transcript.boundaries) == (("sil", "9", "r\\", "sil"), None)
+
+
+def test_htk_labels_may_give_starts_alone(read):
+    assert read(lines(1e7, "{0:.0f} {2}\n"), duration_s=1).boundaries.tolist() == TIMES
+
+
+@pytest.mark.parametrize(
+    "text", ["The cat sat.", "HELLO\nWORLD", "no", "I am", "ni3 hao3", "你好", "0 0.4 good\n0.4 0.9 morning"]
+)
+def test_a_file_of_words_is_a_prompt(read, text):
+    with pytest.raises(WordsError) as caught:
+        read(text)
+    assert caught.value.text == " ".join(word for word in text.split() if word[0] != "0")
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.yaml")))
+def test_no_phone_of_a_known_set_is_taken_for_a_word(name):
+    assert [phone for phone in load_phone_set(name).phones if is_word(phone)] == []
+
+
+def test_an_aligners_mark_for_unknown_words_is_reported(read):
+    assert "'spn' 2 times" in unaligned_speech(read("a\nspn\nb\nspn\n"))
+    assert unaligned_speech(read("a\nb\n")) is None
+
+
+@pytest.mark.parametrize("content", ["sentence\tphones\n01\t# n i\n02\tuo\n", "01,# n i\n02,uo\n"])
+def test_a_table_gives_phones_for_each_sentence(tmp_path, content):
+    (path := tmp_path / "phones.tsv").write_text(content)
+    entries = {name: segments_of(path, rows, None, None) for name, rows in read_master(path).items()}
+    phones = {name: to_transcript(path, segments).phones for name, segments in entries.items()}
+    assert phones == {"01": ("#", "n", "i"), "02": ("uo",)}
+
+
+USC = """0.00,-0.05,sp,,"SO, GO",5
+-0.05,0.50,sil,,,
+0.50,0.60,s,so,SO, GO,6
+0.60,0.70,ow,so,SO, GO,6
+0.74,0.80,g,go,SO, GO,6
+0.80,0.90,ow,go,SO, GO,6
+0.90,2.00,sil,,,
+2.00,2.10,n,no,NO,7
+2.10,2.20,ow,no,NO,7
+2.90,2.95,w,we,WE ALL GO HOME,8
+2.95,3.10,iy,we,WE ALL GO HOME,8
+3.10,5.00,sp,,WE ALL GO HOME,8
+"""
+
+
+@pytest.mark.parametrize("content", [USC, USC.replace(",", "\t") + "\t\t\n"])
+def test_usc_timit_keeps_its_sentences_through_its_faults(read, tmp_path, content):
+    transcript = read(content, duration_s=3)
+    assert " ".join(transcript.phones) == "sil s ow g ow sil n ow sil w iy"
+    np.testing.assert_allclose(
+        transcript.boundaries, [0, 0.5, 0.6, 0.72, 0.8, 0.9, 2, 2.1, 2.2, 2.9, 2.95, 3]
+    )
+    assert sentence_spans(read_segments(tmp_path / "a.lab")) == [("6", 0.5, 0.9), ("7", 2, 2.2)]
+    assert [word.name for word in read_words(tmp_path / "a.lab")] == ["so", "go", "no", "we"]
+    assert read(content, duration_s=1.5).boundaries[-1] == 5  # another recording's labels stay too long

@@ -1,6 +1,7 @@
 import pytest
 
 from emaflow.text.english.analogy import by_analogy
+from emaflow.text.english.dictionary import look_up
 from emaflow.text.english.normalise import normalise
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.words import plain
@@ -68,5 +69,7 @@ def test_unknown_words_are_guessed_and_named(word, phones):
     assert sentence.guessed == ({} if word == "blick's" else {word: tuple(phones.split())})
 
 
-def test_analogy_recovers_a_word_that_the_dictionary_has():
-    assert " ".join(by_analogy("thoughtful")) == "TH AO1 T F AH0 L"
+@pytest.mark.parametrize(("word", "phones"), [("floughtful", "F L AO T F AH L"), ("splight", "S P L AY T")])
+def test_analogy_reads_spellings_that_single_letters_do_not_give(word, phones):
+    assert not look_up(word)
+    assert " ".join(phone.rstrip("012") for phone in by_analogy(word)) == phones

@@ -170,3 +170,56 @@ def test_other_languages_are_read_by_the_lexicon(tmp_path):
     ]
     with pytest.raises(InputError, match="'table', '3'"):
         front_end.read("eau table 3")
+
+
+def test_cmudict_with_its_words_of_punctuation_loads_whole(tmp_path):
+    entries = ';;; # CMUdict\n"QUOTE  K W OW1 T\n#HASH-MARK  HH AE1 SH\n,COMMA  K AA1 M AH0\n'
+    entries += ";SEMI-COLON  S EH1 M IY0\nDÉJÀ  D EY2 ZH AA1\nA  AH0\nA(1)  EY1\n"
+    lexicon = with_lexicon(tmp_path, entries, "latin-1").lexicon
+    assert list(lexicon) == ['"quote', "#hash-mark", ",comma", ";semi-colon", "déjà", "a"]
+    assert lexicon["a"] == "AH0"
+
+
+def test_probabilities_are_told_from_sampa_and_phones_from_words(tmp_path):
+    entries = 'un 1e-05 9~ n\nun 0.9 9~\noeuf 9 f\n"a\t"a r\\\neux deux k s t\npeu p deux\n'
+    lexicon = with_lexicon(tmp_path, entries, language="other").lexicon
+    assert list(lexicon.values()) == ["9~", "9 f", '"a r\\', "deux k s t", "p deux"]
+    with pytest.raises(InputError, match="line 2"):
+        with_lexicon(tmp_path, "la l a\nla paz l a p a s\n", language="other")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ni3 hao3",
+        "nǐ hǎo",
+        "women shi zhongguo ren",
+        "kyou wa ii tenki desu ne",
+        "sil dh ax k ae t s ae t sil",
+    ],
+)
+def test_text_that_is_plainly_not_english_is_refused_unless_forced(text):
+    with pytest.raises(InputError, match="not English"):
+        FrontEnd().read(text)
+    assert FrontEnd().read(text, force=True).words
+
+
+def test_english_with_names_and_nonsense_words_passes(labelled):
+    texts = [
+        "He can hang a pan",
+        "Say ipi, iti, iki and upu again",
+        "Siobhan Nguyen emailed Aoife",
+        "heed hid",
+    ]
+    assert not any(FrontEnd().foreign([text]) for text in [*texts, *(text for text, _ in labelled)])
+
+
+def test_a_corpus_shows_a_language_that_one_sentence_does_not():
+    texts = [
+        *("el perro come la manzana en la casa", "mi madre tiene un gato negro", "vamos a la playa mañana"),
+        *("hoy hace mucho calor en la ciudad", "los niños juegan en el parque", "la niña canta muy bien"),
+        "quiero una taza de café por favor",
+    ]
+    assert FrontEnd().foreign(texts[:1]) is None
+    assert "not English" in FrontEnd().foreign(texts)
+    assert FrontEnd(language="other").foreign(texts) is None

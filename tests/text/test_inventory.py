@@ -4,7 +4,7 @@ import pytest
 from emaflow.core import store
 from emaflow.core.errors import ConfigError, InputError
 from emaflow.core.transcript import ABSENT, Transcript
-from emaflow.text.frontend import FrontEnd
+from emaflow.text.frontend import FrontEnd, load_front_end
 from emaflow.text.inventory import POOLED, Inventory, build_inventory, require_known
 from emaflow.text.phonesets import FOLDER, load_phone_set, phone_set_for
 
@@ -135,3 +135,52 @@ def test_a_users_own_phone_may_back_off():
     require_known(inventory, front_end.read("go").transcript(), front_end)
     with pytest.raises(InputError, match="hh ow"):
         require_known(inventory, front_end.read("go hoe").transcript(), front_end)
+
+
+@pytest.mark.parametrize("seen", ["pau s v t pau", "pau S V T pau"])
+def test_case_is_kept_where_it_tells_phones_apart(seen):
+    inventory = build_inventory([spoken(seen)], {}, "arpabet")
+    assert inventory.substitutes(["S", "V", "t"]) == {"S": POOLED, "V": POOLED}
+    assert centres(inventory, spoken("S V t")) == f"{POOLED} {POOLED} {seen.split()[3]}"
+    assert centres(inventory, spoken("S V T")) == centres(inventory, spoken("s v t")) == seen[4:-4]
+    assert phone_set_for(["s", "S", "v", "V", "t", "T", "d", "D"]).name == "combilex"
+
+
+OWN = "targetless: [9]\nphones:\n  9: vowel mid front round\n  π: labial stop voiceless\n  β: labial stop\n"
+
+
+def test_a_users_own_set_is_a_file(tmp_path):
+    (path := tmp_path / "mine.yaml").write_text(OWN)
+    inventory = build_inventory([spoken("sil π 9 sil")], {}, str(path))
+    assert (inventory.phone_set.name, inventory.vowels, inventory.targetless) == ("mine", ("9",), ("9",))
+    assert inventory.substitutes(["β"]) == {"β": "π"}
+    with pytest.raises(ConfigError, match="mine lacks most of the corpus's phones: a k"):
+        build_inventory([spoken("k a π")], {}, str(path))
+
+
+def test_a_copy_of_arpabet_still_takes_english(tmp_path):
+    (path := tmp_path / "mine.yaml").write_bytes((FOLDER / "arpabet.yaml").read_bytes())
+    inventory = build_inventory([spoken("pau g ow pau")], {}, str(path))
+    require_known(inventory, FrontEnd().read("go").transcript(), FrontEnd())
+    assert inventory.vowels == ("ow",)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "cannot be read"),
+        ("", "phones: should give each symbol"),
+        (OWN.replace("phones:", "phone:"), "Did you mean 'phones'"),
+        (OWN.replace("front", "frnt"), "'frnt' is not a feature. Did you mean 'front'"),
+        (OWN.replace("vowel ", ""), "phones.9: needs one of vowel"),
+        (OWN.replace("π", "on"), "Put it in quotes"),
+        (OWN.replace("π", "β"), "repeats the key"),
+        (OWN.replace("labial stop\n", "[labial, stop]\n"), "parted by spaces"),
+        (OWN.replace("[9]", "[ə]"), "targetless"),
+    ],
+)
+def test_a_bad_set_is_refused_before_any_work(tmp_path, content, message):
+    if content is not None:
+        (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(ConfigError, match=rf"(?s)mine\.yaml.*{message}"):
+        load_front_end({"phone_set": str(tmp_path / "mine.yaml")})

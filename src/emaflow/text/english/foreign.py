@@ -44,6 +44,9 @@ def why_foreign(texts: Iterable[str], lexicon: Container[str]) -> str | None:
     marks += bool(unknown) and syllables == len(words) >= LEAST_WORDS
     if joined >= 0.9 * len(words) and marks >= (1 if len(words) >= LEAST_WORDS else 2):
         return f"the words are pinyin ({examples})"
+    consonants = sum(len(word) == 1 and word not in "aeiou" for word in words)
+    if consonants >= 0.2 * len(words) and unknown and len(words) >= 2 * LEAST_WORDS:
+        return f"the words look like phones ({examples})"
     is_ample = len(words) >= AMPLE_WORDS and len(set(unknown)) >= AMPLE_WORDS / 4
     if len(unknown) >= (0.2 if is_ample else 0.5) * len(words) and len(set(unknown)) >= LEAST_WORDS:
         return f"the dictionary lacks {len(unknown)} of {len(written)} words ({examples})"
