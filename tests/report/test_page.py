@@ -306,9 +306,9 @@ def test_printed_it_keeps_the_config_the_findings_and_every_column(visit, out):
         assert words in page.evaluate("printed")
     assert not finding.is_visible()
     page.emulate_media(media="print")
-    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins
+    page.set_viewport_size({"width": 680, "height": 1000})  # A4, less its margins
     assert page.locator("pre:visible").count() == 2
-    assert page.locator("html").evaluate("html => html.scrollWidth") == 700
+    assert page.locator("html").evaluate("html => html.scrollWidth") == 680
 
 
 def test_long_recordings_and_many_findings_leave_it_small_enough_to_send(tmp_path):

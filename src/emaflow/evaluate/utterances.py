@@ -62,19 +62,18 @@ class Utterance:
     @cached_property
     def predicted(self) -> Track:
         """On the measured frames and channels."""
-        return replace(self.measured, positions=np.where(self._given, self._positions, self.training_mean))
+        return replace(self.measured, positions=self._completed(self._positions, self.training_mean))
 
     @cached_property
     def half_width(self) -> Floats | None:
         half_width = self.prediction.half_width
-        return None if half_width is None else np.where(self._given, self._resample(half_width), 0.0)
+        return None if half_width is None else self._completed(self._resample(half_width), 0.0)
 
     def after_round(self, index: int) -> Floats:
         """An utterance that stopped early keeps its last positions in the later rounds."""
         if index >= len(self.prediction.earlier_rounds):
             return self.predicted.positions
-        positions = self._resample(self.prediction.earlier_rounds[index])
-        return np.where(self._given, positions, self.training_mean)
+        return self._completed(self._resample(self.prediction.earlier_rounds[index]), self.training_mean)
 
     @property
     def lack(self) -> str:
@@ -106,6 +105,9 @@ class Utterance:
         times, own = self.measured.times, self.prediction.track.times
         near = np.searchsorted(own, times + REACH_S) > np.searchsorted(own, times - REACH_S)
         return np.isfinite(self._positions) & (near | ~self.speech | ~self.during_audio)[:, None]
+
+    def _completed(self, values: Floats, stand_in: Floats | float) -> Floats:
+        return values if self._given.all() else np.where(self._given, values, stand_in)
 
     def _resample(self, values: Floats) -> Floats:
         """Bring values from the prediction's frames and channels onto the measured ones."""

@@ -69,6 +69,7 @@ def chart_files(charts: Sequence[Chart], remarks: Sequence[str]) -> dict[str, by
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for chart in charts:
             if remarks:
+                chart.figure.set_figheight(chart.figure.get_figheight() + 0.05 + 0.11 * len(remarks))
                 chart.figure.supxlabel("\n".join(remarks), x=0.99, ha="right", size=6.5, color=GREY)
             ConstrainedLayoutEngine().execute(chart.figure)  # once, or each save would draw twice
             chart.figure.set_layout_engine(None)

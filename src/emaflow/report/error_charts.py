@@ -46,7 +46,7 @@ def _bars(
 ) -> tuple[Figure, Axes]:
     """The first `marked` conditions get significance marks, to the right of the bars and of `clear_to`."""
     labels = [folded(lineup.label(scores)) for scores in conditions]
-    figure, (axes,) = new_figure(0.55 + (0.28 if "\n" in "".join(labels) else 0.22) * len(conditions))
+    figure, (axes,) = new_figure(0.5 + (0.3 if "\n" in "".join(labels) else 0.22) * len(conditions))
     rows = [summary_row(scores) for scores in conditions]
     ends = [float(np.fmax(row["rmse_mm"], row["rmse_high_mm"])) for row in rows]
     unit = max(*ends, clear_to, 0.01) / 50

@@ -8,9 +8,10 @@ from emaflow.core.prediction import Prediction
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.evaluate.breakdowns import utterance_rows
+from emaflow.evaluate.records import Scores
 from emaflow.evaluate.rows import Row
 from emaflow.formats.audio import SPEECH_RATE_HZ
-from emaflow.report.lineup import Lineup, Utterances, labelled
+from emaflow.report.lineup import Lineup, Utterances
 from emaflow.report.palette import INK, MEASURED
 from emaflow.report.scene import build_scene
 from emaflow.report.table import cell
@@ -42,10 +43,10 @@ def make_examples(
         name = row["id"]
         best = utterances[lineup.best][name]
         tracks = {MEASURED: best.measured} | {
-            labelled(scores): own[name].predicted for scores, own in utterances.items()
+            _layer_name(scores): own[name].predicted for scores, own in utterances.items()
         }
         if best.half_width is not None:
-            tracks[labelled(lineup.best)] = Prediction(
+            tracks[_layer_name(lineup.best)] = Prediction(
                 best.predicted, half_width=best.half_width
             ).with_intervals()
         scene = build_scene(
@@ -54,14 +55,18 @@ def make_examples(
             reference.get(name) or best.prediction.alignment,
             anatomy=best.anatomy,
             text=best.recording.text or "",
-            colours={MEASURED: INK} | {labelled(scores): lineup.colour(scores) for scores in utterances},
+            colours={MEASURED: INK} | {_layer_name(scores): lineup.colour(scores) for scores in utterances},
         )
         data = scene_data(scene)
         for layer in data["layers"][1:]:
-            layer["visible"] = layer["name"] == labelled(lineup.best)
+            layer["visible"] = layer["name"] == _layer_name(lineup.best)
         title = name + f" (the first {LONGEST_S} s)" * (best.recording.duration_s > LONGEST_S)
         examples.append(Example(kind, title, best.recording.text or "", cell(row, "rmse_mm"), data))
     return examples
+
+
+def _layer_name(scores: Scores) -> str:
+    return f"{scores.name} (predicted)" if scores.name == MEASURED else scores.name
 
 
 def _start_of(track: Track) -> Track:

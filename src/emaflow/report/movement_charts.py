@@ -140,7 +140,7 @@ def ellipses(lineup: Lineup, anatomy: Anatomy, placement: str) -> Chart | None:
         return None
     palate, (forwards, upwards) = anatomy.palate, anatomy.sensors.facing
     points = np.array(centres) if palate is None else np.vstack([centres, palate])
-    limits = np.array([points.min(axis=0) - 8, points.max(axis=0) + 8])
+    limits = np.array([points.min(axis=0) - 10, points.max(axis=0) + 10])
     width, height = np.ptp(limits, axis=0)
     panel_in = min((PAGE_IN - 0.8) / len(phones) * height / width, 2.4)
     figure, panels = new_figure(0.8 + panel_in, 1, len(phones), PAGE_IN, sharex=True, sharey=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from emaflow.corpus.records import Finding
 from emaflow.evaluate.breakdowns import problem_rows
@@ -11,6 +12,7 @@ from emaflow.evaluate.summary import sentence
 from emaflow.report.descriptions import counted, listed
 
 MOST_ITEMS = 100
+BY_HAND = "excluded"  # the kind of finding that corpus.exclude gives
 
 
 @dataclass(frozen=True)
@@ -37,26 +39,22 @@ class Listing:
         return self.items[:MOST_ITEMS]
 
 
-def _is_omission(finding: Finding) -> bool:
-    return finding.severity == "exclusion" or finding.kind == "excluded"
-
-
 def describe_omissions(
     findings: Sequence[Finding], run: Sequence[Scores], skipped: Mapping[str, str]
 ) -> Iterator[str]:
     excluded = {finding.id for finding in findings if finding.severity == "exclusion"}
     kinds = list(dict.fromkeys(finding.kind for finding in findings if finding.severity == "exclusion"))
-    by_hand = [finding.cause for finding in dict.fromkeys(findings) if finding.kind == "excluded"]
+    by_hand = [finding.cause for finding in dict.fromkeys(findings) if finding.kind == BY_HAND]
     unaligned = {name for scores in run for name in scores.model.unaligned} - excluded
     if excluded:
         yield f"The check left {counted(len(excluded), 'recording')} out of training ({', '.join(kinds)})."
     if partial := {name for scores in run for name in scores.model.partial}:
         yield f"The networks still trained on the good sensors of {len(partial):,} of them."
-    yield from (f"{cause}." for cause in by_hand)
     if unaligned:
         yield f"Training lost {counted(len(unaligned), 'recording')} whose phones could not be aligned."
-    if not (excluded or by_hand or unaligned):
-        yield "No recording was left out of training."
+    yield from (f"As the config asks, {cause}." for cause in by_hand)
+    if not (excluded or unaligned):
+        yield f"No {'other ' * bool(by_hand)}recording was left out of training."
     reasons = defaultdict(list)
     for name, reason in skipped.items():
         reasons[reason.rstrip(".")].append(name)
@@ -65,11 +63,13 @@ def describe_omissions(
 
 
 def omissions(findings: Sequence[Finding]) -> list[Listing]:
-    return _by_kind([finding for finding in findings if _is_omission(finding)])
+    return _by_kind([finding for finding in findings if finding.severity == "exclusion"])
 
 
 def other_findings(findings: Sequence[Finding]) -> list[Listing]:
-    return _by_kind([finding for finding in findings if not _is_omission(finding)])
+    return _by_kind(
+        [finding for finding in findings if finding.severity != "exclusion" and finding.kind != BY_HAND]
+    )
 
 
 def _by_kind(findings: Sequence[Finding]) -> list[Listing]:
@@ -79,11 +79,10 @@ def _by_kind(findings: Sequence[Finding]) -> list[Listing]:
         kinds[finding.kind].append(finding)
     listings = []
     for kind, group in sorted(kinds.items()):
-        following = [finding.remedy for finding in group[1:MOST_ITEMS]] + [""]
-        following += [""] * (len(group) - len(following))
+        next_remedies = [finding.remedy for finding in group[1:MOST_ITEMS]]
         items = [
-            Item(finding.id, f"{finding.cause}.", finding.remedy * (finding.remedy != after))
-            for finding, after in zip(group, following, strict=True)
+            Item(finding.id, f"{finding.cause}.", finding.remedy * (finding.remedy != following))
+            for finding, following in zip_longest(group, next_remedies)
         ]
         listings.append(Listing(kind.replace("-", " ").capitalize(), items, "findings.tsv"))
     return listings

@@ -16,7 +16,7 @@ from emaflow.report import omissions, score_tables
 from emaflow.report.chart import STYLE, chart_files
 from emaflow.report.descriptions import describe_corpus, describe_split
 from emaflow.report.examples import make_examples
-from emaflow.report.lineup import line_up
+from emaflow.report.lineup import labelled, line_up
 from emaflow.report.markup import render
 from emaflow.report.run import RunFacts
 from emaflow.report.sections import build_sections
@@ -70,7 +70,7 @@ def write_report(
         title=f"{corpus.name or 'A corpus'}: predicted articulation",
         corpus=corpus,
         about=[describe_corpus(corpus), describe_split(lineup.best if lineup else scores[0], corpus)],
-        best=lineup and lineup.best,
+        best=lineup and labelled(lineup.best),
         verdict=opening,
         cautions=list(cautions(scores, lineup)),
         left_out=list(omissions.describe_omissions(findings, scores, run.skipped)),

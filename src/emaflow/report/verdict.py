@@ -28,8 +28,10 @@ def verdict(lineup: Lineup, places: Mapping[str, str]) -> list[str]:
 
 
 def _standing(lineup: Lineup) -> Iterator[str]:
-    best, baseline = lineup.best, cell(rows.summary_row(lineup.best), "mean_baseline_rmse_mm")
+    best, row = lineup.best, rows.summary_row(lineup.best)
+    baseline = cell(row, "mean_baseline_rmse_mm")
     yield f"That is its typical error in a sensor's position, from {INPUT_NAMES[best.condition.input]}."
+    yield f"Its correlation with the measured movement is {cell(row, 'r')}."
     yield f"Always guessing the training mean, each sensor's average position, gives {baseline} mm."
     if len(lineup.ranked) > 1:
         yield _lead(best, lineup.ranked[1])
