@@ -19,6 +19,9 @@ from tests.report.speaker import DEMO, demo_recording
 HOSTILE = "</script><b id=x>{{1}}&"
 TRACK, PHONES = demo_recording("sim_0010")
 HALF_WIDTH_MM = 2.0
+# Firefox's client rectangles take in a halo, and Chromium's do not.
+WITHOUT_STROKE = """(({ x, y, width, height }, { a, d, e, f }) =>
+    new DOMRect(a * x + e, d * y + f, a * width, d * height).toJSON())(it.getBBox(), it.getScreenCTM())"""
 OFFSETS = {"audio-best": 0.3, "text-best": -1.5}
 
 
@@ -157,7 +160,7 @@ def test_with_three_tracks_labels_are_clear_and_the_measured_dot_is_on_top(windo
     window.open(compared, width)
     for time_s in (0.35, 0.85, 1.3, 1.6):
         window.fill(".seek", time_s)
-        labels, sensors = window.boxes(".mouth .name"), window.boxes(".sensor")
+        labels, sensors = (window.each(part, WITHOUT_STROKE) for part in (".mouth .name", ".sensor"))
         assert (len(labels), len(sensors)) == (6, 18)
         assert not any(overlap(*pair) for pair in (*product(labels, sensors), *combinations(labels, 2)))
         assert min(label["height"] for label in labels) > 9

@@ -73,7 +73,8 @@ class _Painter:
             if np.isfinite(point := _sensor_at(first, name, time_s)):
                 pen.line(self._pixels(np.array([point, place])), GREY, 1)
         for name, place in self.scene.labels.items():
-            pen.text(self._pixels(place), name, INK, self.label, "mm", stroke_width=4, stroke_fill="white")
+            x, y = self._pixels(place)
+            pen.text((x, y), name, INK, self.label, "mm", stroke_width=4, stroke_fill="white")
         for layer in self.scene.layers[::-1]:
             self._draw_outlines(pen, layer, time_s, filled=False)
             self._draw_sensors(pen, layer, time_s, radius=7 if layer is first else 10)

@@ -56,8 +56,9 @@ def tame_range(values: Floats, unit: str = "mm") -> tuple[float, float] | None:
 def _lane(name: str, series: Sequence[Floats], meanings: Mapping[str, str], estimated: bool) -> Lane:
     channel, unit = Channel.named(name), unit_of(name)
     if name in TRACT_VARIABLES:
-        caveat = ", to the estimated palate" if estimated and name.endswith("CD") else ""
-        group, meaning = "tract", TRACT_VARIABLES[name] + caveat
+        group, meaning = "tract", TRACT_VARIABLES[name]
+        if estimated:
+            meaning = meaning.replace("constriction degree", "to estimated palate")
     else:
         group, meaning = channel.axis if channel.axis in GROUPS else "", meanings.get(channel.sensor, "")
     ends = [end for values in series for end in tame_range(values, unit) or ()]
