@@ -15,7 +15,8 @@ def check_consistency(corpus: Corpus, offered: Sequence[str], test: Sequence[str
     sides: dict[str, tuple[list[Recording], list[Recording]]] = defaultdict(lambda: ([], []))
     training = set(offered)
     for recording in map(corpus.recordings.__getitem__, sorted({*offered, *test})):
-        sides[recording.placement][recording.id not in training].append(recording)
+        if recording.speech_s:  # silence is reported already
+            sides[recording.placement][recording.id not in training].append(recording)
     return [
         finding for name, side in sides.items() for finding in _check(Session(name, *side, corpus.accept))
     ]

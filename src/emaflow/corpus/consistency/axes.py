@@ -47,7 +47,7 @@ def check_axes(recordings: Sequence[Recording], settings: CorpusSettings) -> lis
         if plane.axes not in right:
             cause = f"{given[0]} is read as front to back and {given[1]} as vertical, but {plane.evidence}"
             remedy = (
-                "Export the files again with their front-to-back and their vertical axis."
+                f"Export the files again with their {'vertical' if plane.axes[0] else 'front-to-back'} axis."
                 if None in plane.axes
                 else f"Set corpus.plane to [{plane.axes[0]}, {plane.axes[1]}], or correct the sensors' names."
             )

@@ -132,7 +132,8 @@ def _judged(session: Session, recording: Recording, signals: Signals, judge: _Ju
     lag = judge.clear_lag(signals, curve)
     if lag is not None and abs(lag) >= LAG_EXCLUSION and curve.max() - curve[REACH - judge.offset] > chance:
         return [session.about(recording, "lag", _lag_in_words(lag), LAG_REMEDY, recording.ema)]
-    if lag is None and fit < min(0.5 * judge.usual, judge.usual - 2.3 * chance):
+    is_reported = len(recording.faulty) == len(signals.measured)
+    if lag is None and not is_reported and fit < min(0.5 * judge.usual, judge.usual - 2.3 * chance):
         cause = f"its EMA does not follow its audio (correlation {fit:.2f}, where {judge.usual:.2f} is usual)"
         return [session.about(recording, "foreign-ema", cause, FOREIGN_REMEDY, recording.ema)]
     return []
