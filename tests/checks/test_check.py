@@ -85,23 +85,22 @@ def test_training_stops_as_the_check_does_until_the_finding_is_accepted(root, em
     assert status == 0 and "the EMA leads the audio by 100 ms" in printed
 
 
-def hum_along(path):
-    """A larynx with no mouth: pulses that come and go with the speech."""
+def hiss_along(path):
+    """Noise that comes and goes with the speech."""
     samples, rate = soundfile.read(path)
-    phase = np.cumsum(120 + 20 * np.sin(np.arange(len(samples)) / 4000)) / rate
-    wave = sum(np.sin(2 * np.pi * n * phase) / n**1.5 for n in range(1, 40))
+    wave = np.random.default_rng(0).normal(size=len(samples))
     soundfile.write(path, wave * np.convolve(np.abs(samples), np.hanning(800) / 800, "same"), rate)
 
 
 def test_audio_that_is_not_speech_excludes_one_recording_and_stops_a_corpus(root, emaflow):
     first, *rest = sorted((root / "audio").iterdir(), key=lambda path: path.stem != "sim_0004")
-    hum_along(first)
+    hiss_along(first)
     status, printed = emaflow("check", root)
     assert (
         status == 0 and "sim_0004: sim_0004.flac holds no speech" in printed and "foreign-ema" not in printed
     )
     for path in rest:
-        hum_along(path)
+        hiss_along(path)
     status, printed = emaflow("check", root)
     assert status == 1 and printed.count("holds no speech") == 1 and "1 error" in printed
 

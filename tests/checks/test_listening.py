@@ -108,7 +108,7 @@ def test_the_test_side_decides_nothing_about_training(demo):
 
 @pytest.mark.parametrize(
     ("fault", "words"),
-    zip(HALVES, ["another unit", "have moved", "T3 and T2 have changed places"], strict=True),
+    list(zip(HALVES, ["another unit", "have moved", "T3 and T2 have changed places"], strict=True)),
 )
 def test_two_halves_are_one_error_that_names_both(demo, fault, words):
     [error] = [

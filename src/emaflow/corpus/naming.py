@@ -97,4 +97,8 @@ def _apartness(field: _Field, paths: list[Path]) -> float:
     usual = np.array([middles[value] for value in values])
     movement = np.median(movements, axis=0)
     noise = np.maximum(1.5 * (means - usual).std(axis=0), movement / 2)
-    return float(np.median(usual.std(axis=0)[movement > 0] / noise[movement > 0])) if movement.any() else 0.0
+    return (
+        float(np.percentile(usual.std(axis=0)[movement > 0] / noise[movement > 0], 70))
+        if movement.any()
+        else 0.0
+    )

@@ -32,7 +32,7 @@ def config_template(root: Path) -> str:
         )
     corpus.append("exclude: []  # ids, or patterns such as 'calibration*', to leave out")
     has_phones = label_kind(settings, listing) != "none" or any(
-        line.startswith("prompts:") for line in corpus
+        line.startswith('prompts: "') for line in corpus
     )
     lines = [
         "# Settle each TO DO, then check the corpus: emaflow check --config THIS_FILE",

@@ -18,7 +18,8 @@ from emaflow.features.sensors import recognise_sensors
 from emaflow.formats.reading import FileError
 
 SAMPLE = 5
-LENGTH_MM, HEIGHT_MM = 12.0, 5.0  # the least from the lips to the tongue, and from lip to lip
+LENGTH_MM = 15.0  # sensors that lie closer have been centred, and tell nothing
+FLAT_MM = 7.0  # along an axis where neither lips nor tongue lie further apart, the mouth is seen edge on
 DOMINANCE = 1.5
 
 
@@ -77,21 +78,17 @@ def plane_by_names(track: Track) -> Plane | None:
     if sensors.upper_lip and lower:
         height = np.abs(centres[sensors.upper_lip] - centres[lower])
         evidence += f", and {sensors.upper_lip} from {lower} {_along(height, axes)}"
-        if len(axes) == 2 and height.max() < HEIGHT_MM and length.max() > 2 * LENGTH_MM:
-            return Plane((axes[length.argmax()], None), evidence)
+        extent = np.maximum(length, height)
+        if len(axes) == 2 and extent.min() < FLAT_MM and extent.max() > LENGTH_MM:
+            axis = axes[kept := extent.argmax()]
+            return Plane((axis, None) if length[kept] > height[kept] else (None, axis), evidence)
     else:
         # The side-to-side axis moves least.
         height = np.max([[column.std() for column in own] for own in points.values()], axis=0)
         height[length.argmax()] = 0
     forward, upward = _dominant(length), _dominant(height * (np.arange(len(axes)) != length.argmax()))
-    if length.max() < LENGTH_MM or forward is None or upward is None:
+    if length.max() < LENGTH_MM or forward is None or upward is None or upward != height.argmax():
         return None
-    if height.argmax() == forward:  # the length that is left is mere height
-        return (
-            Plane((None, axes[forward]), evidence)
-            if len(axes) == 2 and _dominant(height) == forward
-            else None
-        )
     return Plane((axes[forward], axes[upward]), evidence)
 
 

@@ -11,7 +11,6 @@ from emaflow.corpus.consistency.frames import FRAME_S
 from emaflow.corpus.consistency.session import Session, spread
 from emaflow.corpus.consistency.synchrony import (
     LAGS,
-    REACH,
     Clock,
     QuickModel,
     Signals,
@@ -24,7 +23,7 @@ LEARNT_FROM = 120  # recordings
 LEAST_RECORDINGS, LEAST_SPEECH_S = 4, 8.0  # with less, nothing is said
 AMPLE_SPEECH_S = 30.0  # with less, a poor fit throughout may be the quick model's fault
 RATE_ERROR, RATE_GAIN = 0.03, 1.1
-LAG_NOTE, LAG_ERROR, LAG_EXCLUSION = 3, 4, 5  # frames
+LAG_NOTE, LAG_FAULT = 3, 4  # frames
 USUAL_RATES_HZ = np.array([50, 100, 200, 250, 400, 500, 1000, 1250])
 
 LAG_REMEDY = (
@@ -82,7 +81,7 @@ def check_synchrony(session: Session) -> list[Finding]:
         )
         return [session.overall("error", "foreign-ema", cause, remedy)] * (speech_s >= AMPLE_SPEECH_S)
 
-    if judge.is_unanimous and abs(judge.common_lag) >= LAG_ERROR:
+    if judge.is_unanimous and abs(judge.common_lag) >= LAG_FAULT:
         return [_common_lag(session, "error", judge.common_lag)]
     found = [_common_lag(session, "note", judge.common_lag)] * (abs(judge.common_lag) == LAG_NOTE)
     for recording in (*session.train, *session.test):
@@ -130,10 +129,14 @@ def _judged(session: Session, recording: Recording, signals: Signals, judge: _Ju
     curve, chance = judge.model.correlations(signals), judge.chance(signals)
     fit = float(curve[np.abs(LAGS + judge.offset - judge.common_lag) <= 2].max(initial=0))
     lag = judge.clear_lag(signals, curve)
-    if lag is not None and abs(lag) >= LAG_EXCLUSION and curve.max() - curve[REACH - judge.offset] > chance:
+    # Echo makes all of a room's recordings seem a little early.
+    normal = judge.common_lag * (abs(judge.common_lag) < LAG_FAULT)
+    is_late = lag is not None and min(abs(lag), abs(lag - normal)) >= LAG_FAULT
+    if lag and is_late and curve.max() - curve[LAGS + judge.offset == normal].max(initial=0) > chance:
         return [session.about(recording, "lag", _lag_in_words(lag), LAG_REMEDY, recording.ema)]
+    least = min(0.5 * judge.usual, judge.usual - 2.3 * chance) * signals.measured.mean()
     is_reported = len(recording.faulty) == len(signals.measured)
-    if lag is None and not is_reported and fit < min(0.5 * judge.usual, judge.usual - 2.3 * chance):
+    if lag is None and not is_reported and fit < least:
         cause = f"its EMA does not follow its audio (correlation {fit:.2f}, where {judge.usual:.2f} is usual)"
         return [session.about(recording, "foreign-ema", cause, FOREIGN_REMEDY, recording.ema)]
     return []
