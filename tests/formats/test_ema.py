@@ -7,6 +7,7 @@ from emaflow.core.errors import InputError
 from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings, corpus_settings
 from emaflow.corpus.tracks import load_track, read_track
+from emaflow.formats import delimited
 from emaflow.formats.columns import column_names
 from emaflow.formats.tracks import write_track
 
@@ -291,3 +292,15 @@ def test_columns_have_a_short_form(read):
 def test_a_given_rate_corrects_a_wrong_clock_and_spares_a_near_one(read):
     np.testing.assert_allclose(read(CSV, rate_hz=250).times, np.arange(4) / 250)
     assert_usual(read(CSV, rate_hz=200.5))
+
+
+def test_a_long_table_reads_the_same_in_batches(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BATCH_ROWS", 3)
+    assert_usual(read(CSV))
+    bare = CSV.partition("\n")[2].replace("4.5", "")
+    assert np.argwhere(np.isnan(read(bare, columns=["time", *CHANNELS], unit="mm").positions)).tolist() == [
+        [3, 3]
+    ]
+    head, *rows = NDI.format("t", "0.0{0}0", "0.0{0}5").splitlines(keepends=True)
+    track = read("".join(head + "".join(rows).format(f"{second}") for second in range(2)))
+    assert track.times.tolist() == [0, 0.005, 0.01, 0.015]

@@ -1,5 +1,6 @@
 """Sound files as samples, through FFmpeg's libraries."""
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 MAX_SAMPLES = 400_000_000
 # Only these state a length that can be held against what they hold. Others estimate it, or count padding.
 _EXACT_FORMATS = ("wav", "flac", "aiff", "nistsphere", "au")
+# With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.
+_OPTIONS = {"protocol_whitelist": "none"}
+# Searching a whole WAV file for surround sound in disguise takes 20 times as long as reading it.
+_WAV_OPTIONS = {"max_probe_packets": "1"}
 _STRAY_TAGS = 2  # a tag amid MP3 frames fails to decode, but no sound is lost
 _SLACK_S = 0.12  # the NDI Wave's recorder counts a last buffer that it never writes
 # A recorder that writes to a stream cannot know the size, and puts about 2 or 4 GB.
@@ -69,11 +74,12 @@ def _sound_of(path: Path) -> Iterator[tuple["av.AudioStream", float | None]]:
     import av  # predictions from text need none of it
 
     with opened(path) as file:
-        promised_s = _wav_duration(file)
+        is_wav = bool(re.fullmatch(rb"RIFF....WAVE", file.read(12), re.DOTALL))
+        promised_s = _wav_duration(file) if is_wav else None
+        options = _OPTIONS | _WAV_OPTIONS if is_wav else _OPTIONS
         file.seek(0)
         try:
-            # With no protocol allowed, a playlist cannot make FFmpeg open other files or addresses.
-            with av.open(file, "r", container_options={"protocol_whitelist": "none"}) as container:
+            with av.open(file, "r", container_options=options) as container:
                 stream = container.streams.best("audio")
                 if not isinstance(stream, av.AudioStream) or not stream.codec_context:
                     raise FileError(path, "holds no sound that can be read", "Save it again as WAV or FLAC.")
@@ -103,7 +109,7 @@ def _frames(
     import av
 
     try:
-        for packet in stream.container.demux(stream):  # type: ignore[union-attr]
+        for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
             try:
                 yield from decoder.decode(packet)
             except av.FFmpegError as error:
@@ -126,8 +132,6 @@ def _exact_duration(stream: "av.AudioStream") -> float | None:
 
 def _wav_duration(file: BinaryIO) -> float | None:
     """FFmpeg goes by the size of a WAV file that is shorter than its header says, and does not tell."""
-    if file.read(12)[:4] != b"RIFF":
-        return None
     bytes_per_s = 0
     while len(head := file.read(8)) == 8:
         name, size = struct.unpack("<4sI", head)

@@ -4,7 +4,8 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ from emaflow.formats.reading import FileError
 Row = tuple[int, list[str]]  # a line's number and its cells
 MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "."})
 _DELIMITERS = "\t;|,"
+BATCH_ROWS = 2000
 _SAMPLE_LINES = 50
 _SPACED_NUMBERS = re.compile(r"\d +-?[\d.]+ +-?\d")
 
 
-def split_rows(path: Path, text: str) -> list[Row]:
+def split_rows(path: Path, text: str) -> Iterator[Row]:
     """The rows that are not blank, split at tabs, semicolons, bars or commas, or else at spaces."""
     lines = text.split("\n")
     sample = [line for line in lines[:: max(1, len(lines) // _SAMPLE_LINES)] if line.strip()]
@@ -35,7 +37,7 @@ def split_rows(path: Path, text: str) -> list[Row]:
             if delimiter
             else map(str.split, lines)
         )
-        return [(number, cells) for number, cells in enumerate(rows, 1) if "".join(cells).strip()]
+        yield from ((number, cells) for number, cells in enumerate(rows, 1) if "".join(cells).strip())
     except csv.Error as error:
         raise FileError(path, f"cannot be read as a table ({error})") from error
 
@@ -62,20 +64,26 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def split_heading(path: Path, rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    """The titles and header, and the rows of numbers below them, without comments and repeated headers."""
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+def split_heading(path: Path, all_rows: Iterator[Row]) -> tuple[list[Row], Iterator[list[Row]]]:
+    """The titles and header, and the batches of numbers below them."""
+    rows = list(islice(all_rows, BATCH_ROWS))
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
     for index, (_, cells) in enumerate(rows):
         filled = [cell for cell in cells if cell.strip().lower() not in MISSING]
         is_counting = (
             index == 0 and len(filled) > 3 and filled == list(map(str, range(len(filled))))
         )  # pandas' header
         if 2 * len(cells) > width and 2 * sum(map(is_number, filled)) > len(filled) and not is_counting:
-            heading = [cells for _, cells in rows[:index]]
-            return rows[:index], [
-                row for row in rows[index:] if not (is_comment(row[1]) or row[1] in heading)
-            ]
+            return rows[:index], batches(chain(rows[index:], all_rows), rows[:index])
     raise FileError(path, "holds no rows of numbers", "Check that it is the right file, and export it again.")
+
+
+def batches(rows: Iterable[Row], heading: list[Row]) -> Iterator[list[Row]]:
+    """Rows without comments and repeated headers, a few at a time: as text, cells take much memory."""
+    repeats = [cells for _, cells in heading]
+    rest = (row for row in rows if not (_is_comment(row[1]) or row[1] in repeats))
+    while batch := list(islice(rest, BATCH_ROWS)):
+        yield batch
 
 
 def columns_of(path: Path, rows: list[Row], width: int) -> list[tuple[str, ...]]:
@@ -111,7 +119,7 @@ def numbers(path: Path, cells: Sequence[str], rows: list[Row]) -> Floats:
     return values
 
 
-def is_comment(cells: list[str]) -> bool:
+def _is_comment(cells: list[str]) -> bool:
     """A spreadsheet's #DIV/0! is no comment."""
     return cells[0].startswith("#") and not re.fullmatch(r"#[A-Z][A-Z/0]+[!?]?", cells[0])
 

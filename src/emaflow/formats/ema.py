@@ -2,13 +2,15 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
+from emaflow.core.arrays import Floats
 from emaflow.formats import carstens, delimited, est, matlab, ndi, ssff
 from emaflow.formats.measurement import Measurement, position_names, position_of, time_scale
 from emaflow.formats.reading import FileError, read_bytes, read_head, read_text
@@ -21,25 +23,26 @@ _OUR_CSV = re.compile(r"time_s,.*\n-?\d+\.\d{6}(,(-?\d+\.\d{4}|nan))+[,\n]")
 
 
 def read_ema(path: Path) -> Measurement:
-    content = read_bytes(path)
-    if est.is_binary(content):
-        return est.read_binary(path, content)
-    if content.startswith(ssff.MAGIC):
-        return ssff.read(path, content)
-    if matlab.is_matlab(content):
+    head = read_head(path)
+    if est.is_binary(head):
+        return est.read_binary(path, read_bytes(path))
+    if head.startswith(ssff.MAGIC):
+        return ssff.read(path, read_bytes(path))
+    if matlab.is_matlab(head):
         return matlab.read_positions(path)
-    if content.startswith(np.lib.format.MAGIC_PREFIX):
-        return _read_npy(path, content)
-    if carstens.is_carstens(path, content):
-        return carstens.read(path, content)
+    if head.startswith(np.lib.format.MAGIC_PREFIX):
+        return _read_npy(path, read_bytes(path))
+    if carstens.is_carstens(path, head):
+        return carstens.read(path, read_bytes(path))
     text = read_text(path)
     if text.lstrip().startswith(est.MAGIC):
         return est.read_ascii(path, text)
     rows = delimited.split_rows(path, text)
-    for index, (_, cells) in enumerate(rows[:LINES_OF_TITLE]):
+    first = list(islice(rows, LINES_OF_TITLE))
+    for index, (_, cells) in enumerate(first, 1):
         if ndi.is_header(cells):
-            return ndi.read(path, cells, rows[index + 1 :])
-    return replace(_read_table(path, rows), is_ours=bool(_OUR_CSV.match(text)))
+            return ndi.read(path, cells, delimited.batches(chain(first[index:], rows), first[:index]))
+    return replace(_read_table(path, chain(first, rows)), is_ours=bool(_OUR_CSV.match(text)))
 
 
 def read_recording(path: Path, beside: Sequence[Path] = ()) -> tuple[tuple[Path, ...], Measurement]:
@@ -85,12 +88,17 @@ def _read_npy(path: Path, content: bytes) -> Measurement:
     return Measurement("NumPy array", None, values.astype(np.float64))
 
 
-def _read_table(path: Path, rows: list[delimited.Row]) -> Measurement:
-    heading, rows = delimited.split_heading(path, rows)
+def _read_table(path: Path, all_rows: Iterator[delimited.Row]) -> Measurement:
+    heading, batches = delimited.split_heading(path, all_rows)
+    if not (rows := next(batches, [])):
+        raise FileError(path, "holds no rows of numbers but in comments")
     headers = [cells for _, cells in heading if sum(position_of(cell) is not None for cell in cells) > 1]
     if not headers:
-        columns = delimited.columns_of(path, rows, max(delimited.filled_width(cells) for _, cells in rows))
-        values = np.column_stack([delimited.numbers(path, column, rows) for column in columns])
+        parts = [_unnamed_values(path, batch) for batch in chain([rows], batches)]
+        width = max(part.shape[1] for part in parts)  # a sensor can be missing throughout a batch
+        values = np.vstack(
+            [np.pad(p, ((0, 0), (0, width - p.shape[1])), constant_values=np.nan) for p in parts]
+        )
         return _as_xrmb(values) or Measurement("table", None, values)
     names = [
         cell.strip(" #%\N{NO-BREAK SPACE}") for cell in headers[-1][: delimited.filled_width(headers[-1])]
@@ -103,12 +111,23 @@ def _read_table(path: Path, rows: list[delimited.Row]) -> Measurement:
                 path, f"has {len(names)} names over {len(names) + 1} columns", "Name every column."
             )
         names = ["", *names]  # R's row names
+    values = np.vstack([_named_values(path, batch, names) for batch in chain([rows], batches)])
+    return Measurement("table", tuple(names), values)
+
+
+def _unnamed_values(path: Path, rows: list[delimited.Row]) -> Floats:
+    columns = delimited.columns_of(path, rows, max(delimited.filled_width(cells) for _, cells in rows))
+    return np.column_stack([delimited.numbers(path, column, rows) for column in columns])
+
+
+def _named_values(path: Path, rows: list[delimited.Row], names: list[str]) -> Floats:
+    """A column that is not needed may hold anything, and is then NaN."""
     values = np.full((len(rows), len(names)), np.nan)
     for index, column in enumerate(delimited.columns_of(path, rows, len(names))):
         is_needed = position_of(name := names[index]) or time_scale(name) or name.endswith("_filled")
         with suppress(*(() if is_needed else (FileError,))):
             values[:, index] = delimited.numbers(path, column, rows)
-    return Measurement("table", tuple(names), values)
+    return values
 
 
 def _as_xrmb(values: np.ndarray) -> Measurement | None:

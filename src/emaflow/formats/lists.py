@@ -100,8 +100,9 @@ def read_palate(path: Path, plane: Sequence[str] | None = None) -> Floats:
         axes = _palate_axes(path, names, values.shape[1], plane)
         points = values[:, axes]
     else:
-        heading, rows = delimited.split_heading(path, delimited.split_rows(path, read_text(path)))
-        width = max(delimited.filled_width(cells) for _, cells in rows)
+        heading, batches = delimited.split_heading(path, delimited.split_rows(path, read_text(path)))
+        rows = [row for batch in batches for row in batch]
+        width = max((delimited.filled_width(cells) for _, cells in rows), default=0)
         axes = _palate_axes(path, heading[-1][1][:width] if heading else [], width, plane)
         columns = delimited.columns_of(path, rows, width)
         points = np.column_stack([delimited.numbers(path, columns[index], rows) for index in axes])

@@ -119,7 +119,7 @@ def _variable(path: Path) -> Array | dict[str, Element]:
             "Save the positions alone, as frames by columns.",
         )
     [variable] = found.values()
-    if not arrays:
+    if isinstance(variable, np.ndarray):
         return variable
     names = [_text(element["NAME"]) for element in variable]
     return {

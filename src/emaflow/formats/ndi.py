@@ -1,11 +1,12 @@
 """Exports of the NDI Wave and Vox, known by their blocks of sensor columns."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from emaflow.core.arrays import Floats
 from emaflow.formats import delimited
 from emaflow.formats.measurement import Measurement, has_likely_step, position_names, time_scale
 from emaflow.formats.reading import FileError
@@ -21,35 +22,43 @@ def is_header(cells: list[str]) -> bool:
     return bool(_blocks(names)) and any(name in _SENSOR_FIELDS or _NUMBERED.fullmatch(name) for name in names)
 
 
-def read(path: Path, header: list[str], rows: list[delimited.Row]) -> Measurement:
-    rows = [row for row in rows if row[1] != header and not delimited.is_comment(row[1])]
-    if not rows:
+def read(path: Path, header: list[str], batches: Iterator[list[delimited.Row]]) -> Measurement:
+    if not (first := next(batches, [])):
         raise FileError(path, "holds a header but no frames")
+    if header[0].strip() in ("#", "%") and len(header) > len(first[0][1]):  # a comment's mark, split off
+        header = header[1:]
     names = _plain(header)
-    if not names[0] and header[0].strip() and len(header) > len(rows[0][1]):  # a comment's mark, split off
-        header, names = header[1:], names[1:]
     blocks = _blocks(names)
-    width = blocks[-1] + 3
-    columns = delimited.columns_of(path, [(number, cells[:width]) for number, cells in rows], width)
-    sensors: list[str] = []
-    positions = []
-    for number, (previous, start) in enumerate(zip([-3, *blocks], blocks, strict=False), 1):
-        block = np.column_stack(
-            [delimited.numbers(path, cells, rows) for cells in columns[start : start + 3]]
-        )
-        before = range(start - 1, previous + 2, -1)
-        for column in before:
-            if names[column] == "state":
+    # Each block's x, and the columns that lead up to it, the nearest first.
+    leads = {start: range(start - 1, previous + 2, -1) for previous, start in pairwise([-3, *blocks])}
+    clock = _clock(path, header[: blocks[0]], first)
+    times, positions = [], []
+    for rows in chain([first], batches):
+        width = blocks[-1] + 3
+        columns = delimited.columns_of(path, [(number, cells[:width]) for number, cells in rows], width)
+        positions.append(np.empty((len(rows), len(blocks), 3)))
+        for block, (start, lead) in zip(positions[-1].swapaxes(0, 1), leads.items(), strict=True):
+            block.T[:] = [delimited.numbers(path, cells, rows) for cells in columns[start : start + 3]]
+            for column in (column for column in lead if names[column] == "state"):
                 block[[state.strip().upper() != "OK" for state in columns[column]]] = np.nan
+        if clock:
+            times.append(delimited.numbers(path, columns[clock[0]], rows) * clock[1])
+    values = np.vstack(positions).reshape(-1, 3 * len(blocks))
+    sensors = position_names(_sensors(header, names, leads))
+    return Measurement("NDI Wave file", sensors, values, np.concatenate(times) if clock else None, "mm")
+
+
+def _sensors(header: list[str], names: list[str], leads: dict[int, range]) -> list[str]:
+    """By the number in "Sensor 9 Status", by the label ahead of Tx, or else by their place."""
+    sensors: list[str] = []
+    for number, (start, lead) in enumerate(leads.items(), 1):
+        labels = [header[column].strip() for column in lead if column and names[column] not in _SENSOR_FIELDS]
         if numbered := _NUMBERED.fullmatch(names[start - 1]):
             name = f"Ch{numbered[1]}"
         else:
-            labels = (header[column].strip() for column in before if names[column] not in _SENSOR_FIELDS)
-            name = next(labels, "") if names[start] == "tx" else f"Ch{number}"
-        sensors.append(f"{name}-{number}" if not name or name in sensors else name)
-        positions.append(block)
-    times = _clock(path, header[: blocks[0]], columns, rows)
-    return Measurement("NDI Wave file", position_names(sensors), np.hstack(positions), times, "mm")
+            name = labels[0] if names[start] == "tx" and labels and labels[0] else f"Ch{number}"
+        sensors.append(f"{name}-{number}" if name in sensors else name)
+    return sensors
 
 
 def _plain(cells: list[str]) -> list[str]:
@@ -61,14 +70,13 @@ def _blocks(names: list[str]) -> list[int]:
     return [index for index in range(len(names)) if names[index : index + 3] in _AXES]
 
 
-def _clock(
-    path: Path, header: list[str], columns: list[tuple[str, ...]], rows: list[delimited.Row]
-) -> Floats | None:
-    """The first column ahead of the sensors that ticks as EMA does, in the unit that its name gives."""
-    for name, cells in zip(header, columns, strict=False):
-        if delimited.is_number(cells[len(cells) // 2]):
-            unit = re.findall(r"[A-Za-z]+", name)[-1:] or [""]
-            times = delimited.numbers(path, cells, rows) * (time_scale(unit[0]) or 1)
-            if len(times) > 1 and has_likely_step(times):
-                return times
+def _clock(path: Path, header: list[str], rows: list[delimited.Row]) -> tuple[int, float] | None:
+    """The first column ahead of the sensors that ticks as EMA does, and the seconds in its unit."""
+    for column, name in enumerate(header):
+        cells = ["".join(row[column : column + 1]) for _, row in rows]
+        scale = time_scale("".join(re.findall(r"[A-Za-z]+", name)[-1:])) or 1.0
+        if delimited.is_number(cells[len(cells) // 2]) and has_likely_step(
+            delimited.numbers(path, cells, rows) * scale
+        ):
+            return column, scale
     return None

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from emaflow.core.errors import InputError
 
 MAX_FILE_BYTES = 2_000_000_000
-MAX_TEXT_BYTES = 500_000_000
+MAX_TEXT_BYTES = 1_500_000_000
 HEAD_BYTES = 16_384
 RESTORE = "Copy or export the file again."
 _NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -32,6 +32,8 @@ def usual_spelling(name: str) -> str:
 
 
 def is_word(name: str) -> bool:
+    if "+" in name:  # a phone in its context
+        return False
     if _OTHER_SCRIPT.search(name):
         return True
     letters = "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
