@@ -71,8 +71,9 @@ def _fields(values: list[str]) -> list[_Field]:
         matches = [match for value in values if (match := re.fullmatch(f"(.+?)({ending})", value))]
         heads, tails = [match[1] for match in matches], _Field(ending, [match[2] for match in matches])
         counts = len(set(heads)), tails.count
-        is_grid = min(counts) > 1 and max(counts) > 4 and len(distinct) >= 0.8 * counts[0] * counts[1]
-        if len(matches) == len(values) and is_grid:
+        is_grid = min(counts) > 1 and len(distinct) >= 0.8 * counts[0] * counts[1]
+        # A few numbers after a letter, as in F01 and M02, name people.
+        if len(matches) == len(values) and is_grid and (ending != r"\d+" or max(counts) > 4):
             return [*_fields(heads), tails]
     return [_Field(r"\d+" if all(map(str.isdecimal, distinct)) else ".+?", values)]
 
