@@ -9,6 +9,7 @@ from statistics import median
 import emaflow
 from benchmarks.measure import Row, run
 from benchmarks.runs import EMAFLOW
+from emaflow.core.parallel import available_cores
 from emaflow.core.resources import DEMO_CORPUS
 
 REPEATS = 5
@@ -26,12 +27,14 @@ def commands(scratch: Path, corpus: Path | None, models: Sequence[Path]) -> Iter
     }
     for model in models:
         options = [part for key, value in _inputs(model).items() for part in (f"--{key}", value)]
-        lines[f"predict {model.stem}"] = ["predict", model, *options, "--out", scratch / "predicted.csv"]
+        options.append("--force")  # a model of another corpus may doubt this sentence
+        lines[f"predict {model.stem}"] = ["predict", model, *options, "--out", scratch / f"{model.stem}.csv"]
     for name, arguments in lines.items():
         costs = [run([*EMAFLOW, *arguments], scratch / "command.log") for _ in range(REPEATS)]
         yield {"work": name} | asdict(sorted(costs, key=lambda cost: cost.wall_s)[REPEATS // 2])
     for model in models:
-        yield {"work": f"loaded {model.stem}", "times_real_time": _times_real_time(model)}
+        for cores in sorted({1, available_cores()}):
+            yield {"work": f"loaded {model.stem}", "cores": cores, "times_real_time": _speed(model, cores)}
 
 
 def _inputs(model: Path) -> dict[str, object]:
@@ -39,10 +42,10 @@ def _inputs(model: Path) -> dict[str, object]:
     return {key: value for key, value in {"text": TEXT, "audio": AUDIO}.items() if takes in (key, "both")}
 
 
-def _times_real_time(model: Path) -> float:
+def _speed(model: Path, cores: int) -> float:
     predictor, inputs, speeds = emaflow.load(model), _inputs(model), []
     for _ in range(REPEATS):
         start = time.perf_counter()
-        length_s = predictor.predict(**inputs)["time_s"].iloc[-1]
+        length_s = predictor.predict(**inputs, force=True, cores=cores)["time_s"].iloc[-1]
         speeds.append(length_s / (time.perf_counter() - start))
     return median(speeds)

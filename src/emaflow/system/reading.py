@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from emaflow.alignment.agreement import judge
+from emaflow.alignment.aligner import AlignerInput
+from emaflow.alignment.transcripts import with_times
 from emaflow.core.arrays import Floats
 from emaflow.core.errors import InputError
 from emaflow.core.query import Query
@@ -49,28 +52,32 @@ class Remarks:
 
 
 def read_query(model: Model, request: Request, remarks: Remarks, threads: int) -> Query:
-    settings = replace(model.reading, audio_channel=request.channel or model.reading.audio_channel)
-    query, audio = Query(duration_s=request.duration, rate=request.rate or 1.0, threads=threads), None
-    if request.audio is not None:
-        audio = _read_audio(request.audio)
-        settings = _with_channel(settings, audio, remarks)
-        samples = _read_speech(model, audio, settings, remarks)
-        query = replace(query, samples=samples, duration_s=len(samples) / SPEECH_RATE_HZ)
-    if request.labels is not None:
-        query = _with_labels(model, request, query, settings, audio, remarks)
-    elif request.text is not None:
-        query = _with_text(model, request.text, query, remarks)
+    query = replace(_read_files(model, request, remarks), threads=threads)
     if query.transcript:
         _check_phones(model, query.transcript, query.duration_s, remarks)
-    if audio is None or query.samples is None:
+    if (samples := query.samples) is None:
         return query
     if model.network:
-        query = replace(query, acoustics=acoustics_of(model.network, query.samples, threads))
+        query = replace(query, acoustics=acoustics_of(model.network, samples, threads))
     else:
-        query = replace(query, acoustics=acoustic_features(query.samples, model.features))
+        query = replace(query, acoustics=acoustic_features(samples, model.features))
     if query.transcript:
-        _check_agreement(model, query, audio.path, remarks)
+        recording = Path(request.audio) if isinstance(request.audio, str | PathLike) else ARRAY
+        _check_agreement(model, query, recording, remarks)
     return query
+
+
+def _read_files(model: Model, request: Request, remarks: Remarks) -> Query:
+    settings = replace(model.reading, audio_channel=request.channel or model.reading.audio_channel)
+    query, audio = Query(duration_s=request.duration, rate=request.rate or 1.0), None
+    if request.audio is not None:
+        audio = _read_audio(request.audio)
+        channel = speech_channel(audio, settings)
+        settings, samples = replace(settings, audio_channel=channel), _speech(model, audio, channel, remarks)
+        query = Query(samples, duration_s=len(samples) / SPEECH_RATE_HZ)
+    if request.labels is not None:
+        return _with_labels(model, request, query, settings, audio, remarks)
+    return query if request.text is None else _with_text(model, request.text, query, remarks)
 
 
 def _read_audio(source: object) -> Audio:
@@ -86,15 +93,9 @@ def _read_audio(source: object) -> Audio:
     return audio
 
 
-def _with_channel(settings: ReadSettings, audio: Audio, remarks: Remarks) -> ReadSettings:
-    channel = speech_channel(audio, settings)
+def _speech(model: Model, audio: Audio, channel: int, remarks: Remarks) -> Floats:
     if audio.channel_count > 1:
         remarks.notes.append(f"The audio has {audio.channel_count} channels: using channel {channel}.")
-    return replace(settings, audio_channel=channel)
-
-
-def _read_speech(model: Model, audio: Audio, settings: ReadSettings, remarks: Remarks) -> Floats:
-    channel = speech_channel(audio, settings)
     samples = audio.speech(channel)
     if not np.ptp(samples):
         raise FileError(audio.path, "is silent", "Check the recording, and its channel.")
@@ -119,9 +120,6 @@ def _with_text(model: Model, text: str, query: Query, remarks: Remarks) -> Query
     assert model.inventory is not None and model.aligner is not None
     require_known(model.inventory, transcript, model.front_end)
     if query.samples is not None:
-        from emaflow.alignment.aligner import AlignerInput
-        from emaflow.alignment.transcripts import with_times
-
         mfcc = acoustic_features(query.samples, "mfcc")["mfcc"]
         example = AlignerInput(mfcc, transcript, sentence.pause_slots)
         transcript = with_times(model.aligner, example, sentence) or transcript
@@ -213,9 +211,6 @@ def _check_phones(model: Model, transcript: Transcript, duration_s: float | None
 
 
 def _check_agreement(model: Model, query: Query, recording: Path, remarks: Remarks) -> None:
-    from emaflow.alignment.agreement import judge
-    from emaflow.alignment.aligner import AlignerInput
-
     assert query.samples is not None and query.transcript and model.aligner
     if robust := getattr(model.network, "aligner", None):
         verdict = judge(robust.aligner, robust.example(query.acoustics, query.transcript))
