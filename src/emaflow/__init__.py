@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from emaflow.core.errors import EmaflowError
+from emaflow.core.version import __version__
 
 if TYPE_CHECKING:
     from emaflow.api import read_corpus, score, train
     from emaflow.system.predictor import Predictor
 
-__all__ = ["EmaflowError", "load", "read_corpus", "score", "train"]
-__version__ = "0.2.0"
+__all__ = ["EmaflowError", "__version__", "load", "read_corpus", "score", "train"]
 
 
 def load(path: str | PathLike[str]) -> "Predictor":

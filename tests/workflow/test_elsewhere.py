@@ -1,11 +1,15 @@
 """Runs on the real HTS binaries and on a real SLURM, wherever those are at hand."""
 
 import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from corpora import NO_REPORT, copy_demo, plain_phones, run, scores, table, write_config
+
+from emaflow.core.resources import DEMO_CORPUS, ROOT
 
 IPA = {"eh": "ɛ̃", "r": "ʁ", "er": "ø", "ax": "ə", "pau": "__", "hh": "_", "t": "'t", "s": "3+s"}
 
@@ -42,3 +46,31 @@ def test_a_cluster_gives_the_same_summary(finished, tmp_path):
     assert "SLURM jobid" in printed
     assert len(list((out / "logs" / "accumulate").iterdir())) == 2 * 4
     assert table(out / "summary.tsv") == table(finished.out / "summary.tsv")[:1]
+
+
+def test_a_wheel_holds_the_whole_workflow(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    demo = [sys.executable, "-m", "emaflow", "demo", "--until", "read_corpus"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    done = subprocess.run(demo, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert str(tmp_path / "site" / "emaflow" / "demo") in done.stderr
+    assert list((tmp_path / "results").glob("work/steps/*/corpus"))
+
+
+@pytest.mark.skipif(not os.environ.get("HTS_BIN"), reason="HTS_BIN is not set")
+def test_only_jobs_that_use_hts_ask_a_cluster_for_its_time(tmp_path):
+    def minutes(engine):
+        corpus, hts = {"root": str(DEMO_CORPUS)}, {"bin_dir": os.environ["HTS_BIN"]}
+        config = write_config(
+            DEMO_CORPUS, tmp_path / "out", ["audio-light", "text-mono"], engine=engine, hts=hts, corpus=corpus
+        )
+        return dict(
+            re.findall(r"rule (\w+):.*?runtime=(\d+)", run(config, "--dry-run", "--verbose"), re.DOTALL)
+        )
+
+    builtin, hts = minutes("builtin"), minutes("hts")
+    assert hts["train_network"] == builtin["train_network"]
+    assert int(hts["train_hmms"]) > int(builtin["train_hmms"])

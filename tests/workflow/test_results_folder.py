@@ -12,6 +12,9 @@ from corpora import NO_REPORT, contents, copy_demo, run, scores, write_config
 import emaflow
 from emaflow.core.errors import EmaflowError
 from emaflow.core.resources import DEMO_CORPUS, ROOT
+from emaflow.corpus.settings import CorpusSettings
+from emaflow.corpus.tracks import load_track
+from emaflow.formats.tracks import write_track
 from emaflow.jobs.lock import claim
 
 
@@ -160,3 +163,29 @@ def test_a_file_system_without_flock_holds_results_for_one_run_at_a_time(tmp_pat
         claim(tmp_path)
     lock.release()
     assert claim(tmp_path).is_locked
+
+
+def test_the_demo_gives_way_to_a_real_run_but_never_replaces_one(folder):
+    replace_corpus(folder)
+    for path in (folder / "corpus").glob("*/sim_*"):  # saved anew, so that no file is one of the demo's
+        path.write_bytes(path.read_bytes() + b"\n" * (path.suffix != ".ema"))
+        if path.suffix == ".ema":
+            write_track(path.with_suffix(".csv"), load_track(path, CorpusSettings()))
+            path.unlink()
+    shutil.rmtree(folder / "out")
+    demo = [
+        sys.executable,
+        "-m",
+        "emaflow",
+        "demo",
+        "--out",
+        folder / "out",
+        "--conditions",
+        "text-mono",
+        NO_REPORT,
+    ]
+    subprocess.run(demo, check=True, capture_output=True)
+    again(folder)
+    before = results(folder)
+    assert b"another corpus" in subprocess.run(demo, capture_output=True).stderr
+    assert results(folder) == before

@@ -110,3 +110,24 @@ def test_bad_files_are_all_named_before_training(tmp_path):
     assert all(f"sim_000{number}" in printed for number in (1, 2, 3))
     assert "Traceback" not in printed
     assert not (tmp_path / "out" / "logs" / "train_hmms").exists()
+
+
+@pytest.mark.parametrize("paper", ["ling2010", "benyoussef2009"])
+def test_a_papers_config_joins_a_corpus_config_and_runs_whole(tmp_path, paper):
+    leaky = {"audio-l-ctx": {"bigram": "corpus"}}
+    config = write_config(
+        copy_demo(tmp_path / "corpus", 12),
+        tmp_path / "out",
+        ["text-best"],
+        conditions=leaky,
+        degraded_recordings=0,
+    )
+    run(config, "--config", paper, NO_REPORT)
+    rows = table(tmp_path / "out" / "summary.tsv")
+    assert len(rows) == 20
+    for row in rows:
+        name = row["condition"]
+        assert ("closed test" in row["caveats"]) == name.endswith("-closed")
+        assert ("leak" in row["caveats"]) == (name in ("audio-l-ctx", "audio-l-ctx-seen"))
+        if not name.startswith("text-") or name.endswith("-natural"):
+            assert float(row["rmse_mm"]) < float(row["mean_baseline_rmse_mm"])

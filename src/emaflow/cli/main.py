@@ -20,7 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tune_process()
     logger = logging.getLogger("emaflow")
     logger.handlers = [logging.StreamHandler()]
-    logging.getLogger("emaflow.core.progress").setLevel(logging.INFO)
+    for name in ("core.progress", "features.encoder.weights"):  # what users wait for
+        logger.getChild(name).setLevel(logging.INFO)
     try:
         status = int(import_module(f"emaflow.cli.{options.module}").main(options) or 0)
         sys.stdout.flush()

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from emaflow import __version__
+from emaflow.core.version import __version__
 
 _REPLACE = "replace files that exist with other content"
 _OTHER_CORPUS = "use a results folder that belongs to another corpus"
@@ -66,6 +66,11 @@ def make_parser() -> argparse.ArgumentParser:
     repair = command("repair", "fill in the sensors that a corpus's recordings have lost")
     repair.add_argument("corpus", type=Path, nargs="?", help="its folder, unless the config names it")
     repair.add_argument("--out", type=Path, required=True, metavar="DIR")
+    repair.add_argument(
+        "--encoder", default="openai/whisper-small", metavar="NAME",
+        help="a pretrained speech encoder, or none for no download (default: %(default)s)",
+    )  # fmt: skip
+    repair.add_argument("--cores", type=_count, metavar="N", help="default: all")
 
     convert = command("convert", "write EMA files in another format, in mm")
     convert.add_argument("source", type=Path, metavar="IN", help="a file, or a folder of them")

@@ -41,6 +41,8 @@ def main(options: Namespace) -> None:
     text = as_yaml(run.settings.document | {"force": run.settings.force})
     if not (theirs.dryrun or theirs.verbose):
         logging.getLogger("snakemake.logging").addFilter(Progress())
+    if not theirs.dryrun:
+        run.files.remember()  # for the Snakefile, which plans the run again
     with TemporaryDirectory(prefix="emaflow-") as scratch:
         # Named by its content, as cluster jobs read it for as long as their run lasts.
         folder = Path(scratch) if theirs.dryrun else out

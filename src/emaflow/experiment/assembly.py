@@ -45,7 +45,7 @@ def assemble_model(
         context.front_end(),
         prepared.inventory,
         prepared.aligner,
-        hmms=hmms and HmmSystem(hmms.model, durations, aligner, recogniser),
+        hmms=HmmSystem(hmms.model, durations, aligner, recogniser) if hmms else None,
         network=network and replace(network, oracle=oracle),
         reading=corpus.reading,
         space=prepared.space,

@@ -24,7 +24,7 @@ def train_hmms(
     context: Context, prepared: PreparedFold, spec: ModelSpec, engine: EngineSpec, parent: TrainedStage | None
 ) -> TrainedStage:
     return recipe.train(
-        spec, parent and parent.model, _data(context, prepared, spec), engine.make(context.threads)
+        spec, parent.model if parent else None, _data(context, prepared, spec), engine.make(context.threads)
     )
 
 
@@ -39,7 +39,9 @@ def start_hmms(
     context: Context, prepared: PreparedFold, spec: ModelSpec, engine: EngineSpec, parent: TrainedStage | None
 ) -> TrainedStage:
     data = _data(context, prepared, spec)
-    return TrainedStage(recipe.start(spec, parent and parent.model, data, engine.make(context.threads)))
+    return TrainedStage(
+        recipe.start(spec, parent.model if parent else None, data, engine.make(context.threads))
+    )
 
 
 def gather_tree_statistics(

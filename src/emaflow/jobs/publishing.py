@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from emaflow import __version__
 from emaflow.core import store
+from emaflow.core.version import __version__
 from emaflow.jobs.run import CONDITION, FINAL, Publication, Run
 
 if TYPE_CHECKING:
@@ -41,10 +41,10 @@ def score(run: Run, job: Publication) -> None:
     with run.ledger.publishing(job.entry) as folder:
         write_predictions(folder / "predictions" / job.condition, corpus, results)
         for trial in trials:
-            for name in _model_names(run, job, trial.name) if trial.model else ():
-                save_model(
-                    folder / "models" / f"{name}.emaflow", with_scores(load(trial.model).model, scores)
-                )
+            if trial.model:
+                model = with_scores(load(trial.model).model, scores)
+                for name in _model_names(run, job, trial.name):
+                    save_model(folder / "models" / f"{name}.emaflow", model)
     store.save(run.path(job), scores)
 
 

@@ -18,8 +18,17 @@ from emaflow.jobs.running import FAILURE
 
 _CORPUS = Path("ledger/corpus")
 # What a run leaves that would look current, in a folder without a ledger.
-_RESULTS = ("summary.tsv", "findings.tsv", "report.html", "models/*.emaflow", "predictions/*/*.csv")
-_RESULTS += ("tables/*.tsv", "tables/*.tex", "figures/*.pdf", "figures/*.svg")
+_RESULTS = (
+    "summary.tsv",
+    "findings.tsv",
+    "report.html",
+    "models/*.emaflow",
+    "predictions/*/*.csv",
+    "tables/*.tsv",
+    "tables/*.tex",
+    "figures/*.pdf",
+    "figures/*.svg",
+)
 
 
 def require_own_folder(run: Run) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from emaflow import __version__
 from emaflow.alignment.aligner import ForcedAligner
 from emaflow.core import store
 from emaflow.core.arrays import Floats
 from emaflow.core.conditions import TrainedCondition
 from emaflow.core.errors import InputError
+from emaflow.core.version import __version__
 from emaflow.corpus.reading import ReadSettings
 from emaflow.corpus.space import CommonSpace
 from emaflow.features.measures import Anatomy

@@ -10,8 +10,6 @@ from emaflow.corpus.records import Recording
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.streams import EMA, FEATURE_SETS
 from emaflow.hmm.engines.interface import Engine
-from emaflow.hmm.generate.first_pass import align
-from emaflow.hmm.generate.prediction import predict_with_hmms
 from emaflow.neural import prediction as neural
 from emaflow.system.model import Model
 
@@ -21,9 +19,9 @@ def predict(model: Model, queries: Sequence[Query], engine: Engine) -> list[Pred
         return [
             neural.predict_neural(model.network, query, model.inventory, model.aligner) for query in queries
         ]
-    assert model.hmms is not None and model.inventory is not None
-    if not queries:
-        return []
+    from emaflow.hmm.generate.prediction import predict_with_hmms  # networks need not wait for SciPy
+
+    assert model.hmms is not None and model.inventory is not None and model.condition.method == "hmm"
     return predict_with_hmms(model.hmms, model.condition, model.inventory, model.channels, engine, queries)
 
 
@@ -38,6 +36,8 @@ def natural_durations(model: Model, recordings: Sequence[Recording], engine: Eng
     if not measured or inventory is None:
         return {}
     if model.hmms:
+        from emaflow.hmm.generate.first_pass import align
+
         contexts = [inventory.encode(transcript) for transcript, _, _ in measured.values()]
         statics = [
             {EMA: articulatory_features(track, FEATURE_SETS[features].frames(duration_s), features)}
