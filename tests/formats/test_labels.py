@@ -295,7 +295,18 @@ def test_htk_labels_may_give_starts_alone(read):
 
 
 @pytest.mark.parametrize(
-    "text", ["The cat sat.", "HELLO\nWORLD", "no", "I am", "ni3 hao3", "你好", "0 0.4 good\n0.4 0.9 morning"]
+    "text",
+    [
+        "The cat sat.",
+        "HELLO\nWORLD",
+        "no",
+        "I am",
+        "ni3 hao3",
+        "你好",
+        "0 0.4 good\n0.4 0.9 morning",
+        "0 0.9 I had your suit.",
+        "It's 2.5 metres",
+    ],
 )
 def test_a_file_of_words_is_a_prompt(read, text):
     with pytest.raises(WordsError) as caught:

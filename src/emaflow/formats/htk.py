@@ -56,7 +56,11 @@ def to_segments(path: Path, labels: list[Label]) -> list[Segment]:
     states = [_STATE.fullmatch(cells[0]) for cells, _, _ in labels]
     if all(states):
         owners = [(state[1], int(state[2])) for state in states if state]
-    elif len(labels) > 1 and all(_BARE_STATE.fullmatch(cells[0]) for cells, _, _ in labels):
+    elif (
+        len(labels) > 1
+        and labels[0][0][0] == "s2"
+        and all(_BARE_STATE.fullmatch(cells[0]) for cells, _, _ in labels)
+    ):
         owners = []
         for cells, place, _ in labels:
             named = [cell for cell in cells[1:] if not _SCORE.fullmatch(cell)]

@@ -55,10 +55,16 @@ def has_columns(lines: Lines) -> bool:
         is_started
         or are_states
         or any(
-            line == "#" or _timed(line) or htk.has_score(cells)
+            line == "#" or _timed(line) or (len(rows) > 1 and htk.has_score(cells))
             for (_, line), cells in zip(lines, rows, strict=True)
         )
     )
+
+
+def timed_words(lines: Lines) -> list[str]:
+    """All that follows each line's start and end, up to any score."""
+    rows = [row[2] for _, line in htk.first_alternative(lines) if (row := _timed(line))]
+    return [word for cells in rows for word in (cells[:1] if htk.has_score(cells) else cells)]
 
 
 def _timed(line: str) -> tuple[str, str, list[str]] | None:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from operator import gt
 from pathlib import Path
 
 from emaflow.formats.delimited import split_cells, unquoted
@@ -17,6 +19,7 @@ PHONE_HEADS = ("phones", "phonemes", "labels", "pronunciation", "transcription")
 Entry = tuple[int, str, str]  # a line's number, its id and its text
 
 _SENTENCE_HEADS = ("sentence_id", "sentence", "number", "no")  # these head the ids where nothing else does
+_SAMPLE_ROWS = 100
 _DELIMITERS = "\t|;,"
 _FESTIVAL = re.compile(r'\(\s*(\S+)\s+"(.*)"\s*\)')
 _ID_AND_TEXT = re.compile(r'("[^"]*"|[^\s,;|]+?)[.:]?(?:\s*[,;|]\s*|\s+(?::\s)?)(.*)')
@@ -140,14 +143,12 @@ def _text_column(path: Path, columns: list[list[str]], head: str) -> list[str]:
     def share(cells: list[str], pattern: str) -> float:
         return sum(bool(re.search(pattern, cell)) for cell in cells) / len(cells)
 
-    def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", text).lower()
-
     def agree(first: list[str], second: list[str]) -> bool:
-        same = sum(
-            letters(a) == letters(b) or bool(re.search(r"\d", a)) for a, b in zip(first, second, strict=True)
-        )
-        return 2 * same > len(first)
+        """Whether one is the other with its numbers and abbreviations spelt out."""
+        pairs = list(zip(first, second, strict=True))[:_SAMPLE_ROWS]
+        ratios = [SequenceMatcher(None, a.lower(), b.lower(), autojunk=False).ratio() for a, b in pairs]
+        least = [0.3 if re.search(r"\d", a) else 0.8 for a, _ in pairs]
+        return 2 * sum(map(gt, ratios, least)) > len(pairs)
 
     live = [cells for cells in columns if share(cells, r"\S") > 0.5 and share(cells, r"^\S*\d\S*$") <= 0.5]
     live = [cells for cells in live if len(set(cells)) > 1] or live

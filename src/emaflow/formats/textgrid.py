@@ -11,6 +11,7 @@ from emaflow.formats.reading import FileError
 from emaflow.formats.segments import Segment
 
 INTERVALS, POINTS = "IntervalTier", "TextTier"
+HALF_WINDOW_S = 0.02  # aligners such as P2FA start at the centre of their first frame
 _PHONE_TIER = re.compile(r"(.* - )?(phon(e|eme|etic)?s?|segments?|mau)", re.IGNORECASE)
 _WORD_TIER = re.compile(r"(.* - )?(words?|ort(-mau)?)", re.IGNORECASE)
 _Interval = tuple[float, float, str]
@@ -28,7 +29,8 @@ def read_tiers(path: Path, *, duration_s: float | None = None) -> list[tuple[str
     except ValueError as error:
         cause = f"is a damaged or incomplete TextGrid ({error})"
         raise FileError(path, cause, "Save the TextGrid again from Praat.") from error
-    if duration_s is not None and abs(end - duration_s) < abs(end - start - duration_s):
+    fits = duration_s is not None and abs(end - duration_s) < abs(end - start - duration_s)
+    if fits or 0 < start <= HALF_WINDOW_S:
         start, shift = min(start, 0.0), 0.0
     else:
         start, shift = 0.0, start

@@ -92,12 +92,20 @@ def segments_of(path: Path, lines: Lines, duration_s: float | None, rate_hz: flo
         return usc.read_segments(path, lines, duration_s)
     if running := _running_text(lines):
         segments = [Segment(name, f"line {number}") for number, line in running for name in line.split()]
+        words = _spoken(segment.name for segment in segments)
     else:
         segments = label_lines.read_segments(path, lines, duration_s, rate_hz)
-    names = [segment.name for segment in segments if not is_silence(segment.name)]
-    if are_words(names, is_running=bool(running) or len(segments) == 1):
-        raise WordsError(path, " ".join(names))
+        words = _spoken(segment.name for segment in segments)
+        if len(segments) > 1 and not are_words(words, is_running=False):
+            return segments
+        words = _spoken(label_lines.timed_words(lines)) or words  # as in TIMIT, a label may be a sentence
+    if are_words(words, is_running=True):
+        raise WordsError(path, " ".join(words))
     return segments
+
+
+def _spoken(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not is_silence(name)]
 
 
 def _running_text(lines: Lines) -> Lines | None:

@@ -11,7 +11,18 @@ UNALIGNED = frozenset({"spn", "<unk>", "<spn>", "<spoken_noise>", "<usb>"})
 _SILENCES = frozenset(
     {*map(str.lower, SILENCES), "", "silence", "pause", "ssil", "brth", "<s>", "</s>", "<p>", "<p:>", "<eps>"}
     | {"<sil>", "[sil]", "{sil}", "(sil)", "{sl}", "!sil", "<sp>", "<pau>", "<silence>", "[silence]", "#h"}
-    | {"!enter", "!exit", "sent-start", "sent-end", "!sent_start", "!sent_end", "sil_b", "sil_e", "sil_s"}
+    | {
+        "!null",
+        "!enter",
+        "!exit",
+        "sent-start",
+        "sent-end",
+        "!sent_start",
+        "!sent_end",
+        "sil_b",
+        "sil_e",
+        "sil_s",
+    }
 )
 _NOISES = frozenset({"noise", "laugh", "cough", "garbage", "click", "schwa", "van", "ve"})  # and two finals
 # No phone set spells a phone as a consonant and then a vowel, or with five letters.
