@@ -17,7 +17,7 @@ SEVERITIES = {
     "note": "Notes",
 }
 COLUMNS = ("id", "kind", "severity", "remedy", "cause", "files")
-LISTED = {"error": 20, "exclusion": 20, "note": 3}  # more findings than this are summed up
+LISTED = {"error": 20, "exclusion": 20, "note": 5}  # lines of one kind
 # Behind an error of each kind, findings of these kinds would only mislead.
 SYMPTOMS = {
     "rate": {"mismatch"},
@@ -56,7 +56,7 @@ def describe(findings: Sequence[Finding]) -> str:
     counts["exclusion"] = len({finding.id for finding in findings if finding.severity == "exclusion"})
     totals = [f"{counts[severity]} {severity}{'s' * (counts[severity] != 1)}" for severity in SEVERITIES]
     summary = f"{', '.join(totals)}."
-    if sum(line.startswith("    ") and not line.startswith("    Remedy: ") for line in lines) < len(findings):
+    if len(findings) > LISTED["note"]:
         summary += " `emaflow check --out FILE.tsv` lists each one."
     return "\n".join([*lines, summary])
 
@@ -74,8 +74,8 @@ def require_trainable(findings: Sequence[Finding]) -> None:
 
 def _key(finding: Finding) -> tuple[str, str, str]:
     """Each fold measures a fault of the whole corpus a little differently."""
-    figureless = re.sub(r"(?<!\w)[\d.]+", "", finding.cause) if finding.severity == "error" else finding.cause
-    return finding.id or figureless, finding.kind, finding.severity
+    cause = _figureless(finding.cause) if finding.severity == "error" else finding.cause
+    return finding.id or cause, finding.kind, finding.severity
 
 
 def _root_causes(findings: list[Finding]) -> list[Finding]:
@@ -106,22 +106,24 @@ def _groups(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def _group_lines(group: list[Finding]) -> list[str]:
-    first = group[0]
-    own = [finding for finding in group if finding.id]
-    lines = [finding.cause for finding in group if not finding.id]
-    if len(own) > LISTED[first.severity] or (len(own) > 3 and len(set(map(_unnamed, own))) == 1):
-        lines.append(_summary(own))
-    else:
-        lines += [f"{finding.id}: {finding.cause}" for finding in own]
+    """Findings that differ only in their file share a line. So do many that differ only in their figures."""
+    first, alike = group[0], defaultdict(list)
+    limit = LISTED[first.severity]
+    for finding in group:
+        cause = finding.cause.replace(finding.id.rpartition("/")[2], "")
+        alike[_figureless(cause) if finding.id and len(group) > limit else cause].append(finding)
+    lines = [_summary(same, limit if len(group) <= limit else 3) for same in alike.values()]
+    if len(lines) > limit:
+        lines[limit:] = [f"and {len(lines) - limit} more"]
     title = f"  {first.kind}" + f" ({len(group)})" * (len(group) > 1)
     return [title, *(f"    {line}" for line in lines), f"    Remedy: {first.remedy}"]
 
 
-def _unnamed(finding: Finding) -> str:
-    return finding.cause.replace(finding.id.rpartition("/")[2], "")
+def _summary(group: list[Finding], named: int = 3) -> str:
+    """One line for several recordings, with the first as an example."""
+    first, *others = dict.fromkeys(finding.id for finding in group)
+    return f"{first}: " * bool(first) + group[0].cause + f". Likewise {some(others, named)}" * bool(others)
 
 
-def _summary(group: list[Finding]) -> str:
-    """One line for many recordings, with the first as an example."""
-    ids = list(dict.fromkeys(finding.id for finding in group))
-    return f"{ids[0]}: {group[0].cause}" + f". Likewise {some(ids[1:], 3)}" * (len(ids) > 1)
+def _figureless(cause: str) -> str:
+    return re.sub(r"(?<!\w)-?[\d.]+", "", cause)
