@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from operator import gt
 from pathlib import Path
 
 from emaflow.formats.delimited import split_cells, unquoted
@@ -145,10 +144,9 @@ def _text_column(path: Path, columns: list[list[str]], head: str) -> list[str]:
 
     def agree(first: list[str], second: list[str]) -> bool:
         """Whether one is the other with its numbers and abbreviations spelt out."""
-        pairs = list(zip(first, second, strict=True))[:_SAMPLE_ROWS]
-        ratios = [SequenceMatcher(None, a.lower(), b.lower(), autojunk=False).ratio() for a, b in pairs]
-        least = [0.3 if re.search(r"\d", a) else 0.8 for a, _ in pairs]
-        return 2 * sum(map(gt, ratios, least)) > len(pairs)
+        pairs = [(a.lower(), b.lower()) for a, b in zip(first, second, strict=True) if a and b][:_SAMPLE_ROWS]
+        alike = [re.search(r"\d", a) or SequenceMatcher(None, a, b, False).ratio() > 0.8 for a, b in pairs]
+        return 2 * sum(map(bool, alike)) > len(pairs)
 
     live = [cells for cells in columns if share(cells, r"\S") > 0.5 and share(cells, r"^\S*\d\S*$") <= 0.5]
     live = [cells for cells in live if len(set(cells)) > 1] or live
