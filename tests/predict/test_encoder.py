@@ -18,6 +18,7 @@ from scipy.special import erf, softmax
 from emaflow.core.errors import ConfigError
 from emaflow.core.resources import DEMO_CORPUS
 from emaflow.features.encoder import checksum, encode, fetch, locate, portable_name
+from emaflow.features.encoder.whisper_graph import quantised
 from emaflow.features.level import normalise
 from emaflow.formats.audio import read_speech
 
@@ -88,6 +89,13 @@ def test_whisper_gives_the_states_of_its_equations(tensors, speech):
     np.testing.assert_allclose(encode(TINY, speech[:24_000], exact=True), expected, atol=1e-3)
     errors = (encode(TINY, speech[:24_000]) - expected) / expected.std(axis=0)
     assert 0 < np.sqrt(np.mean(errors**2)) < 0.07
+
+
+def test_no_pair_of_weights_can_saturate_16_bits(tensors):
+    weight = tensors["layers.0.fc2.weight"].T
+    rounded, step = quantised(weight)
+    assert (np.abs(rounded * step - weight) <= 0.501 * step).all()
+    assert 255 * np.abs(rounded[::2].astype(int) + rounded[1::2]).max() < 2**15
 
 
 def test_the_checksum_is_that_of_the_layers_used(tensors):

@@ -63,8 +63,6 @@ def _open(weights: Weights, exact: bool, threads: int) -> Any:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Processors without VNNI overflow in products of signed bytes. This has them use unsigned ones.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     name = _graph_name(weights, exact)
     with suppress(Exception):  # absent or damaged; ONNX Runtime's errors have no other base
         return runtime.InferenceSession(cache_path(name), options, ["CPUExecutionProvider"])

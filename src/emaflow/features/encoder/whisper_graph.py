@@ -49,6 +49,17 @@ def build_graph(weights: Weights, exact: bool) -> bytes:
     return model.SerializeToString()
 
 
+def quantised(weight: Singles) -> tuple[np.ndarray, Singles]:
+    """(inputs, outputs) as signed bytes, and each output's step.
+
+    Processors without VNNI add the products of two neighbouring inputs, each up to 255, in 16 bits. So that
+    those never saturate, two neighbouring weights together must fit in a byte too.
+    """
+    pairs = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    step = np.abs(np.vstack([weight, pairs])).max(axis=0).clip(1e-12) / 127
+    return np.round(weight / step).astype(np.int8), step
+
+
 def _read_tensors(weights: Weights) -> dict[str, Singles]:
     """Those of the encoder's lower half, by their names within it."""
     used = ("conv", "embed_positions", *(f"layers.{number}." for number in range(weights.layers.stop)))
@@ -123,8 +134,6 @@ class _Graph:
         products = []
         for weight in weights:
             weight = (weight.reshape(-1, block) @ rotation).reshape(weight.shape).T
-            step = np.abs(weight).max(axis=0).clip(1e-12) / 127
-            rounded = np.round(weight / step).astype(np.int8)
-            product = self.node("DynamicQuantizeMatMul", scaled, rounded, step, domain=_CONTRIB)
+            product = self.node("DynamicQuantizeMatMul", scaled, *quantised(weight), domain=_CONTRIB)
             products.append(self.node("Mul", product, size))
         return products
