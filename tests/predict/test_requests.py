@@ -81,6 +81,8 @@ def test_a_users_textgrid_stays_and_an_input_does_even_when_forced():
     [
         ("text-best", ["--text", TEXT, "--textgrid", "."], "is a folder"),
         ("text-best", ["--text", "prompts.txt", "--force"], "use --prompts"),
+        ("text-best", ["--text", TEXT, "--format", "est"], "is for a batch"),
+        ("text-best", ["--labels", "absent/"], "no such file or folder"),
         ("text-best", ["--text", "texts.txt"], "is the name of a file"),
         ("text-best", ["--text", TEXT, "--speaker", "ann"], "one unnamed speaker"),
         ("text-best", ["--text", TEXT, "--channel", 1], "counted from 1"),

@@ -20,6 +20,9 @@ _SUFFIXES = (*TRACK_SUFFIXES, *VIEWER_SUFFIXES)
 
 
 def main(options: Namespace) -> int:
+    for path in (options.audio, options.labels):
+        if path and not path.exists():
+            raise InputError(f"{path}: there is no such file or folder. Check its path.")
     many_words = bool(options.prompts or (options.labels and options.labels.is_dir()))
     is_batch = options.audio.is_dir() if options.audio else many_words
     _check_names(options, is_batch, many_words)
@@ -51,6 +54,8 @@ def _check_names(options: Namespace, is_batch: bool, many_words: bool) -> None:
     if not is_batch:
         if suffix not in _SUFFIXES:
             raise InputError(f"{out}: the name does not say a format. End it in {', '.join(_SUFFIXES)}.")
+        if options.format not in ("csv", suffix[1:]):
+            raise InputError(f"{out}: --format is for a batch. End the name in .{options.format} instead.")
     elif options.text is not None or (options.labels and not many_words):
         raise InputError(
             f"{options.audio}: is a folder, but --text and a file of --labels fit one recording. "
