@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,7 +42,9 @@ def main(options: Namespace) -> None:
     text = as_yaml(run.settings.document | {"force": run.settings.force})
     if not (theirs.dryrun or theirs.verbose):
         logging.getLogger("snakemake.logging").addFilter(Progress())
-    if not theirs.dryrun:
+    if theirs.dryrun:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # its list of jobs is often cut short by `head`
+    else:
         run.files.remember()  # for the Snakefile, which plans the run again
     with TemporaryDirectory(prefix="emaflow-") as scratch:
         # Named by its content, as cluster jobs read it for as long as their run lasts.

@@ -5,7 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,11 +22,16 @@ def available_cores() -> int:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Matrix products round differently on more threads, so the library's calls run as jobs do."""
-    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded to be limited)
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
+    with _blas().limit(limits=1):
         yield
+
+
+@cache
+def _blas() -> "ThreadpoolController":
+    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded to be limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
