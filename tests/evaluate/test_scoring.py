@@ -102,7 +102,7 @@ def test_predicted_channels_are_matched_by_name(corpus):
     assert summary_row(score(corpus, result))["rmse_mm"] == expected
 
 
-def test_what_cannot_be_scored_is_named(corpus, caplog):
+def test_what_cannot_be_scored_is_named(corpus):
     result = predict(corpus)
     corpus.recordings["u07"].track.positions[:] = np.nan
     scores = score(edit(corpus, "u04", track=None), result)
@@ -111,7 +111,6 @@ def test_what_cannot_be_scored_is_named(corpus, caplog):
         "u07": "no EMA during speech",
     }
     assert len(scores.utterances) == 10
-    assert "u04" in caplog.text
 
 
 @pytest.mark.parametrize("test", [None, []])

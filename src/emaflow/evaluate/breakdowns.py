@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from emaflow.core.arrays import Bools
-from emaflow.core.channels import sensor_columns
+from emaflow.core.channels import sensor_columns, sensors_of
 from emaflow.evaluate.records import Dispersion, Scores
 from emaflow.evaluate.rows import Row, mean_r, mean_rmse
 from emaflow.evaluate.sums import Pooled, Sums, channel_mean, ratio
@@ -248,7 +248,9 @@ def context_class_rows(scores: Scores) -> Iterator[Row]:
 def problem_rows(scores: Scores) -> Iterator[Row]:
     problems = {
         "not scored": scores.unscored,
-        "faulty EMA": {name: f"{', '.join(channels)} not scored" for name, channels in scores.faulty.items()},
+        "faulty EMA": {
+            name: f"{', '.join(sensors_of(each))} not scored" for name, each in scores.faulty.items()
+        },
         "incomplete": {
             name: f"{lack}, so the training mean stands in" for name, lack in scores.incomplete.items()
         },

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 def score_condition(
     corpus: Corpus, folds: Sequence[FoldResult], reference: Mapping[str, Transcript], phone_set: str = "auto"
 ) -> Scores:
-    """Pool the folds of one condition. What is not scored, or was not predicted, is logged as a warning.
+    """Pool the folds of one condition. What its predictions lack is logged as a warning.
 
     Args:
         reference: By id, the timed phones that all conditions share for scores by phone.
@@ -197,10 +197,15 @@ def _model_facts(corpus: Corpus, folds: Sequence[FoldResult]) -> ModelFacts:
 
 
 def _warn(scores: Scores) -> None:
-    """One line for each cause."""
+    """One line for each cause. Another tool may be scored outside a run, with no table of problems."""
+    told = (
+        ("incomplete", "not scored", "faulty EMA")
+        if scores.condition.method == "external"
+        else ("incomplete",)
+    )
     items = defaultdict(list)
     for row in problem_rows(scores):
-        if row["problem"] in ("not scored", "incomplete"):
+        if row["problem"] in told:
             items[row["problem"], row["detail"]].append(row["item"])
     for (problem, detail), names in items.items():
         log.warning("%s: %s, %s: %s.", scores.name, some(names, 20), problem, detail)

@@ -30,8 +30,9 @@ class Example:
 
 
 def choose_utterances(lineup: Lineup) -> dict[str, Row]:
-    """By the best condition's error. With fewer than three, some are the same."""
+    """By the best condition's error, and with all sensors if possible. Of fewer than three, some repeat."""
     ordered = sorted(utterance_rows(lineup.best), key=lambda row: row["rmse_mm"])
+    ordered = [row for row in ordered if row["id"] not in lineup.best.faulty] or ordered
     return {"Best": ordered[0], "Median": ordered[len(ordered) // 2], "Worst": ordered[-1]}
 
 
@@ -46,9 +47,8 @@ def make_examples(
             _layer_name(scores): own[name].predicted for scores, own in utterances.items()
         }
         if best.half_width is not None:
-            tracks[_layer_name(lineup.best)] = Prediction(
-                best.predicted, half_width=best.half_width
-            ).with_intervals()
+            banded = Prediction(best.predicted, half_width=best.half_width)
+            tracks[_layer_name(lineup.best)] = banded.with_intervals()
         scene = build_scene(
             {label: _start_of(track) for label, track in tracks.items()},
             best.recording.samples()[: LONGEST_S * SPEECH_RATE_HZ],

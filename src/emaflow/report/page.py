@@ -15,7 +15,7 @@ from emaflow.evaluate.utterances import collect_utterances
 from emaflow.report import omissions, score_tables
 from emaflow.report.chart import STYLE, chart_files
 from emaflow.report.descriptions import describe_corpus, describe_split
-from emaflow.report.examples import make_examples
+from emaflow.report.examples import choose_utterances, make_examples
 from emaflow.report.lineup import labelled, line_up
 from emaflow.report.markup import render
 from emaflow.report.run import RunFacts
@@ -53,12 +53,12 @@ def write_report(
             chosen: {found.id: found for found in collect_utterances(corpus, load_folds(chosen.name))[0]}
             for chosen in lineup.featured
         }
-        sensors = utterances[lineup.best][lineup.best.utterances[0]].anatomy.sensors
+        median = utterances[lineup.best][choose_utterances(lineup)["Median"]["id"]]
         with matplotlib.style.context(STYLE, after_reset=True):
-            sections = build_sections(corpus, scores, lineup, utterances, reference, sensors)
+            sections = build_sections(corpus, scores, lineup, utterances, reference, median)
             files = chart_files([chart for section in sections for chart in section.charts], footnotes)
         examples = make_examples(lineup, utterances, reference)
-        opening = verdict(lineup, sensors.meanings)
+        opening = verdict(lineup, median.anatomy.sensors.meanings)
     for table in [*(table for section in sections for table in section.tables), counts]:
         files[f"tables/{table.name}.tex"] = table.latex(" ".join(footnotes)).encode(errors="replace")
     for name, content in files.items():

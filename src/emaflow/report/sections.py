@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Corpus
 from emaflow.evaluate.records import Scores
-from emaflow.features.sensors import Sensors
+from emaflow.evaluate.utterances import Utterance
 from emaflow.report import (
     articulators,
     error_charts,
@@ -18,7 +18,6 @@ from emaflow.report import (
 )
 from emaflow.report.chart import Chart
 from emaflow.report.comparisons import find_comparisons
-from emaflow.report.examples import choose_utterances
 from emaflow.report.lineup import Lineup, Utterances
 from emaflow.report.table import Table
 
@@ -46,11 +45,11 @@ def build_sections(
     lineup: Lineup,
     utterances: Utterances,
     reference: Mapping[str, Transcript],
-    sensors: Sensors,
+    median: Utterance,
 ) -> list[Section]:
-    """Those for which the run has results."""
-    places, median = sensors.meanings, choose_utterances(lineup)["Median"]["id"]
-    placement = utterances[lineup.best][median].recording.placement
+    """Those for which the run has results. Figures of positions show the placement of `median`."""
+    sensors, placement = median.anatomy.sensors, median.recording.placement
+    places = sensors.meanings
     classed = next(
         (scores for scores in lineup.ranked + lineup.unranked if scores.model.context_classes), None
     )
@@ -115,9 +114,9 @@ def build_sections(
         _section(
             "Movement",
             "The predicted positions themselves, beside the measured ones.",
-            movement_charts.trajectories(lineup, utterances, sensors, median, reference.get(median)),
+            movement_charts.trajectories(lineup, utterances, sensors, median.id, reference.get(median.id)),
             movement_charts.scatter(lineup, utterances, sensors, placement),
-            movement_charts.ellipses(lineup, utterances[lineup.best][median].anatomy, placement),
+            movement_charts.ellipses(lineup, median.anatomy, placement),
             score_tables.coverage(lineup),
         ),
         _section(
