@@ -33,7 +33,7 @@ def score_phones(
         both = np.stack([measured.positions, predicted.positions], axis=1)
         owner = np.where(utterance.speech, phone_at(edges, measured.times), -1)
         centres = (edges[:-1] + edges[1:]) / 2
-        at_centres = np.stack([measured.at(centres), predicted.at(centres)], axis=1)
+        at_centres = np.stack([measured.at(centres), utterance.predicted_at(centres)], axis=1)
         for index, phone in enumerate(transcript.phones):
             frames[phone, utterance.recording.placement].append(both[owner == index])
             midpoints[phone, utterance.recording.placement].append(at_centres[index : index + 1])

@@ -66,14 +66,20 @@ class Utterance:
 
     @cached_property
     def half_width(self) -> Floats | None:
-        half_width = self.prediction.half_width
-        return None if half_width is None else self._completed(self._resample(half_width), 0.0)
+        if self.prediction.half_width is None:
+            return None
+        return self._completed(self._resample(self.prediction.half_width, self.measured.times), 0.0)
+
+    def predicted_at(self, times: Floats) -> Floats:
+        """On the measured channels; NaN in those that it lacks."""
+        return self._resample(self.prediction.track.positions, times)
 
     def after_round(self, index: int) -> Floats:
         """An utterance that stopped early keeps its last positions in the later rounds."""
         if index >= len(self.prediction.earlier_rounds):
             return self.predicted.positions
-        return self._completed(self._resample(self.prediction.earlier_rounds[index]), self.training_mean)
+        positions = self._resample(self.prediction.earlier_rounds[index], self.measured.times)
+        return self._completed(positions, self.training_mean)
 
     @property
     def lack(self) -> str:
@@ -97,7 +103,7 @@ class Utterance:
 
     @cached_property
     def _positions(self) -> Floats:
-        return self._resample(self.prediction.track.positions)
+        return self.predicted_at(self.measured.times)
 
     @cached_property
     def _given(self) -> Bools:
@@ -109,9 +115,9 @@ class Utterance:
     def _completed(self, values: Floats, stand_in: Floats | float) -> Floats:
         return values if self._given.all() else np.where(self._given, values, stand_in)
 
-    def _resample(self, values: Floats) -> Floats:
-        """Bring values from the prediction's frames and channels onto the measured ones."""
-        track, times = self.prediction.track, self.measured.times
+    def _resample(self, values: Floats, times: Floats) -> Floats:
+        """Bring values from the prediction's frames and channels onto `times` and the measured channels."""
+        track = self.prediction.track
         columns = dict(zip(track.channels, np.where(np.isfinite(values), values, np.nan).T, strict=True))
         return np.column_stack(
             [

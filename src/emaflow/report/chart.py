@@ -122,8 +122,8 @@ def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
     Entries are explicit, as Matplotlib would drop a user's name that starts with an underscore.
     """
     handles, labels = zip(*entries, strict=True)
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+    figure = axes.figure
+    assert isinstance(figure, Figure)
     fitting = int(CHARACTERS_PER_IN * figure.get_figwidth() / (max(map(len, labels)) + 3))
     lines = math.ceil(len(labels) / max(fitting, 1))
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.16 * lines)

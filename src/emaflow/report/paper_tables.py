@@ -36,7 +36,7 @@ def durations(run: Sequence[Scores]) -> Table:
 
 
 def leaves(run: Sequence[Scores]) -> Table:
-    cells: dict[tuple[tuple[str, ...], str], str] = {
+    cells = {
         ((labelled(scores),), row["stream"].upper()): cell(row, "leaves")
         for scores in run
         for row in breakdowns.leaf_rows(scores)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from emaflow.evaluate.rows import Row
 
@@ -91,7 +92,7 @@ def pivot(
     name: str,
     caption: str,
     headings: tuple[str, ...],
-    cells: Mapping[tuple[tuple[str, ...], str], str],
+    cells: Mapping[tuple[Any, str], str],
     labels: int | None = None,
 ) -> Table:
     """Lay out cells keyed by their row's first cells, which go under `headings`, and by their column."""
