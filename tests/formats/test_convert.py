@@ -180,3 +180,28 @@ def test_a_track_that_emaflow_wrote_stands_as_it_is_unless_it_is_in_the_corpus(t
         np.testing.assert_allclose(
             load_track(path, settings).positions, TRACK.positions[:, columns], atol=1e-4
         )
+
+
+def test_view_shows_the_axes_that_training_uses(tmp_path):
+    table = pandas.DataFrame(TRACK.positions, TRACK.times, TRACK.channels)
+    turned = table.rename(columns=lambda name: name.translate(str.maketrans("xy", "yx")))
+    (config := tmp_path / "turned.yaml").write_text("corpus: {plane: [y, x]}")
+    pages = []
+    for number, (saved, options) in enumerate(
+        [(table, []), (turned, ["--config", str(config)]), (turned, [])]
+    ):
+        saved.to_csv(tmp_path / "a.csv", index_label="time_s")
+        assert (
+            main(
+                [
+                    "view",
+                    str(tmp_path / "a.csv"),
+                    "--out",
+                    str(page := tmp_path / f"{number}" / "a.html"),
+                    *options,
+                ]
+            )
+            == 0
+        )
+        pages.append(page.read_bytes())
+    assert pages[0] == pages[1] != pages[2]
