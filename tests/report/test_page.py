@@ -264,7 +264,7 @@ def test_a_phone_can_read_every_chart_and_is_told_of_hidden_columns(visit, out):
     )
     for name, width_px in shown:
         svg = (out / "figures" / f"{name.removeprefix('figure-')}.svg").read_text(encoding="utf-8")
-        smallest = min(map(float, re.findall(r"([\d.]+)px", svg)))
+        smallest = min(map(float, re.findall(r"font(?:-size)?: ([\d.]+)px", svg)))
         assert smallest * width_px / float(re.search(r'width="([\d.]+)pt', svg)[1]) >= 9
 
 
