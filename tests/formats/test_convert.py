@@ -191,17 +191,7 @@ def test_view_shows_the_axes_that_training_uses(tmp_path):
         [(table, []), (turned, ["--config", str(config)]), (turned, [])]
     ):
         saved.to_csv(tmp_path / "a.csv", index_label="time_s")
-        assert (
-            main(
-                [
-                    "view",
-                    str(tmp_path / "a.csv"),
-                    "--out",
-                    str(page := tmp_path / f"{number}" / "a.html"),
-                    *options,
-                ]
-            )
-            == 0
-        )
+        page = tmp_path / str(number) / "a.html"
+        assert main(["view", str(tmp_path / "a.csv"), "--out", str(page), *options]) == 0
         pages.append(page.read_bytes())
     assert pages[0] == pages[1] != pages[2]
