@@ -62,14 +62,19 @@ def test_a_wheel_holds_the_whole_workflow(tmp_path):
 
 @pytest.mark.skipif(not os.environ.get("HTS_BIN"), reason="HTS_BIN is not set")
 def test_only_jobs_that_use_hts_ask_a_cluster_for_its_time(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"include: {str(ROOT / 'Snakefile')!r}\n"
+        "for each in (rules.train_network, rules.train_hmms):\n"
+        "    print('asks', each.rule.name, each.rule.resources['runtime'].value(None, 1))"
+    )
+
     def minutes(engine):
-        corpus, hts = {"root": str(DEMO_CORPUS)}, {"bin_dir": os.environ["HTS_BIN"]}
-        config = write_config(
-            DEMO_CORPUS, tmp_path / "out", ["audio-light", "text-mono"], engine=engine, hts=hts, corpus=corpus
-        )
-        return dict(
-            re.findall(r"rule (\w+):.*?runtime=(\d+)", run(config, "--dry-run", "--verbose"), re.DOTALL)
-        )
+        hts = {"bin_dir": os.environ["HTS_BIN"]}
+        config = write_config(DEMO_CORPUS, tmp_path / "out", ["audio-light"], engine=engine, hts=hts)
+        command = [sys.executable, "-m", "snakemake", "--dry-run", "--configfile", config]
+        printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert printed.returncode == 0, printed.stderr + printed.stdout
+        return dict(re.findall(r"asks (\w+) (\d+)", printed.stdout))
 
     builtin, hts = minutes("builtin"), minutes("hts")
     assert hts["train_network"] == builtin["train_network"]
