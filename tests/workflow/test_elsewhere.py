@@ -65,7 +65,7 @@ def test_only_jobs_that_use_hts_ask_a_cluster_for_its_time(tmp_path):
     (tmp_path / "Snakefile").write_text(
         f"include: {str(ROOT / 'Snakefile')!r}\n"
         "for each in (rules.train_network, rules.train_hmms):\n"
-        "    print('asks', each.rule.name, each.rule.resources['runtime'].value(None, 1))"
+        "    print('asks', each.rule.name, each.rule.resources['runtime']._value(None, 1))"
     )
 
     def minutes(engine):
