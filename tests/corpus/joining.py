@@ -49,7 +49,7 @@ def write_passage(root, name, recordings, words="timed"):
 
 
 def usc_transcript(recordings, starts, numbers, duration_s):
-    """As the corpus has it: silence between sentences has no number, and a 30 ms hole follows each third phone."""
+    """As the corpus has it: silence between sentences has no number, and some phones leave a hole."""
     lines, reached = [], 0.0
     for recording, start_s, number in zip(recordings, starts, numbers, strict=True):
         times, words = recording.transcript.boundaries + start_s, recording.text.upper().split()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from emaflow.core.conditions import Split
-from emaflow.corpus.sentences import sentences_of
+from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.splits import make_folds
 
 
@@ -64,7 +64,8 @@ def test_smaller_training_sets_nest_and_are_counted_after_exclusions(demo):
 
 
 def test_too_many_folds_is_an_error(repeated):
-    last = make_folds(repeated, Split("kfold", folds=26))[-1]
+    few = {name: r for name, r in repeated.recordings.items() if r.sentence in "123"}
+    last = make_folds(replace(repeated, recordings=few), Split("kfold", folds=4))[-1]
     assert [finding.kind for finding in last.findings if finding.severity == "error"] == ["no-test"]
 
 
@@ -113,6 +114,59 @@ def test_a_slow_drift_is_reported(demo):
     assert [finding.cause[:3] for finding in fold.findings if finding.kind == "drift"] == ["LL "]
 
 
-def test_sentences_are_linked_by_any_chain_of_marks():
-    marks = {"a": [1], "b": [2], "c": [3], "d": [2, 4], "e": [4, 1], "f": []}
-    assert sentences_of(marks) == {"a": "a", "b": "a", "c": "c", "d": "a", "e": "a", "f": "f"}
+def test_a_clean_corpus_is_split_as_it_always_was(demo):
+    [fold] = make_folds(replace(demo, listed_test=None), Split())
+    assert [int(name[-3:]) for name in fold.test] == [9, 25, 29, 33, 48, 53, 56, 61, 84, 95]
+
+
+@pytest.mark.parametrize("split", [Split(), Split("kfold", folds=2)])
+def test_a_random_split_draws_no_faulty_recording(repeated, split):
+    [drawn] = make_folds(repeated, Split())
+    bad = drawn.test[0]
+    damaged = shifted(repeated, [bad], "T1_x", 15)
+    folds = make_folds(damaged, split)
+    for fold in folds:
+        assert bad not in fold.test + fold.train
+        assert (bad in fold.partial) != (
+            repeated.recordings[bad].sentence in {repeated.recordings[n].sentence for n in fold.test}
+        )
+
+
+def test_the_fold_names_faulty_channels_and_what_networks_can_still_use(folder):
+    folder.edit_track(1, lambda p: p.__setitem__(np.s_[:, :2], np.nan))
+    folder.edit_track(2, lambda p: p.__setitem__(np.s_[100:200, 2], np.nan))
+    folder.edit_track(3, lambda p: p.__setitem__(np.s_[:, 4], p[:, 4] + 15))
+    folder.edit_track(10, lambda p: p.__setitem__(np.s_[:], p / 10))
+    folder.edit_track(11, lambda p: np.s_[: len(p) // 2])
+    (folder.root / "test.txt").write_text("sim_001[01]\n")
+    found = folder.check()
+    fold, everything = folder.fold, folder.corpus.channels
+    assert fold.faulty == {
+        "sim_0001": ("T3_x", "T3_y"),
+        "sim_0003": ("T1_x", "T1_y"),
+        "sim_0010": everything,
+        "sim_0011": everything,
+    }
+    assert (fold.partial, fold.test) == (("sim_0001", "sim_0002", "sim_0003"), ("sim_0010", "sim_0011"))
+    assert "sim_0010 (all), sim_0011 (all)" in found["", "test-faults", "note"].cause
+    lost = [
+        np.isnan(for_training(folder.corpus.recordings[name], fold.faulty.get(name, ())).track.positions)
+        for name in fold.partial
+    ]
+    assert [np.flatnonzero(gaps.any(axis=0)).tolist() for gaps in lost] == [[0, 1], [2, 3], [4, 5]]
+    assert lost[1].sum() == 200
+
+
+def test_drawn_recordings_cannot_tip_a_sensor_into_the_channels(folder):
+    (folder.root / "test.txt").unlink()
+    for number in range(1, 6):
+        folder.edit_track(number, lambda p: p.__setitem__(np.s_[:, :2], np.nan))
+    folder.check()
+    [fold] = make_folds(folder.corpus, Split(test_fraction=0.3))
+    assert [f.cause for f in fold.findings if f.severity == "error"] == [
+        "only 5 of 10 recordings on the training side have T3"
+    ]
+    for number in (6, 7):
+        folder.edit_track(number, lambda p: p.__setitem__(np.s_[:, :2], np.nan))
+    assert not [key for key in folder.check(sensors=["T3", "T1"]) if key[2] == "error"]
+    assert (len(folder.corpus.channels), len(folder.fold.partial)) == (4, 7)

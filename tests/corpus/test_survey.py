@@ -6,8 +6,9 @@ import pytest
 from emaflow.core import store
 from emaflow.core.conditions import Split
 from emaflow.core.errors import InputError
-from emaflow.corpus.check import all_findings, describe, require_trainable, write_findings
+from emaflow.corpus.check import all_findings, require_trainable
 from emaflow.corpus.cleaning import for_training
+from emaflow.corpus.groups import delay_of
 from emaflow.corpus.records import Corpus
 from emaflow.corpus.splits import make_folds
 
@@ -79,7 +80,6 @@ def test_every_fault_is_named_at_once_and_only_those_recordings_are_left_out(fol
         ("track", adding(np.s_[:], 15), "displaced", "LL sits"),
         ("track", adding(np.s_[600:, 2], 10), "jump", "T2 jumps by 10 mm at 3.00 s"),
         ("track", lambda p: setting(np.s_[:, 4:6], p[:, 4:6].mean(axis=0))(p), "detached", "T1 moves by"),
-        ("audio", lambda samples: np.tile(samples, 18), "too-long", "60 s"),
     ],
 )
 def test_a_damaged_recording_stays_out_of_training(folder, what, edit, kind, cause):
@@ -202,9 +202,11 @@ def test_clutter_is_passed_over_but_one_name_in_two_folders_is_not(folder):
     assert list(folder.check()) == [("sim_0002", "duplicate", "exclusion")]
 
 
-def test_exclude_never_thins_the_test_set_and_refuses_a_misspelt_id(folder):
-    folder.check(exclude=["sim_001*"])
-    assert (folder.fold.test, folder.fold.train[-1]) == (("sim_0010",), "sim_0009")
+def test_exclude_reaches_the_test_list_and_refuses_a_misspelt_id(folder):
+    (folder.root / "test.txt").write_text("sim_0009\nsim_0010\n")
+    found = folder.check(exclude=["sim_001*"])
+    assert (folder.fold.test, folder.fold.train[-1]) == (("sim_0009",), "sim_0008")
+    assert [finding.cause[-35:] for finding in found.values()] == ["im_0012; 1 of them on the test list"]
     assert "sim_0001" in folder.check(exclude=["sim0001"])["", "excluded", "error"].remedy
 
 
@@ -213,11 +215,45 @@ def test_a_folder_in_another_layout_points_to_init(folder):
     assert "emaflow init" in folder.check()["", "missing", "error"].remedy
 
 
-def test_findings_are_shown_and_tabled(folder, tmp_path):
-    folder.path("audio", 1).rename(folder.root / "audio" / "=1+1.flac")
+def test_a_delay_moves_the_ema_onto_the_audios_clock(folder, demo):
+    def starts(delay):
+        folder.check(ema_delay_s=delay)
+        return [
+            demo.recordings[n].track.times[0] - r.track.times[0] for n, r in folder.corpus.recordings.items()
+        ]
+
+    assert starts(0.02) == pytest.approx([0.02] * 12)
+    assert starts({"sim_001*": 0.02, "sim_0012": -0.01}) == pytest.approx([0] * 9 + [0.02, 0.02, -0.01])
+    assert delay_of({"sim_001*": 0.02, "Bo/*": 1}, folder.path("ema", 10)) == 0.02
+    assert delay_of({"Bo/*": 1}, folder.root / "Bo/ema/1.csv") == 1
+    assert ("", "delay", "error") in folder.check(ema_delay_s={"sim0001": 0.02})
+
+
+def test_a_table_of_phone_strings_serves_every_take_of_a_sentence(folder):
+    (folder.root / "phones.tsv").write_text(
+        "sentence\tphones\n" + "".join(f"{n}\tb a{n} t\n" for n in range(10))
+    )
+    folder.check(labels="phones.tsv", id_pattern=r"(?P<sentence>\d)$")
+    assert folder.corpus.recordings["sim_0012"].transcript.phones == ("sil", "b", "a2", "t", "sil")
+
+
+def test_label_files_of_words_are_prompts(folder, demo):
+    (folder.root / "prompts.tsv").unlink()
+    for number in range(1, 13):
+        folder.path("labels", number).write_text(demo.recordings[f"sim_{number:04}"].text)
+    assert not [key for key in folder.check() if key[2] != "note"]
+    assert folder.corpus.from_prompts
+    assert folder.corpus.recordings["sim_0001"].transcript.phones[:3] == ("pau", "ax", "s")
+
+
+def test_a_file_of_an_unknown_kind_is_named(folder):
+    (folder.root / "audio/sim_0013.xyz").write_text("sound")
+    assert "sim_0013.xyz" in folder.check()["", "passed-over", "note"].cause
+
+
+def test_the_survey_does_not_depend_on_where_the_corpus_lies(folder, tmp_path):
     folder.check()
-    assert "0 errors, 2 exclusions" in describe(folder.findings)
-    write_findings(tmp_path / "a.tsv", folder.findings)
-    rows = [line.split("\t") for line in (tmp_path / "a.tsv").read_text().splitlines()]
-    assert rows[0] == ["id", "kind", "severity", "remedy", "cause", "files"]
-    assert rows[1][:3] == ["'=1+1", "unpaired", "exclusion"]
+    before = folder.corpus
+    folder.root = shutil.copytree(folder.root, tmp_path / "elsewhere", copy_function=shutil.copy)
+    folder.check()
+    assert (folder.corpus.digest, list(folder.corpus.recordings)) == (before.digest, list(before.recordings))

@@ -34,8 +34,9 @@ def place_pauses(mfcc: Singles, pauses: Ints, phrases: Sequence[Sequence[str]]) 
     """
     places = np.full(len(pauses), -1)
     firsts = np.cumsum([0, *map(len, phrases)])
-    starting = {2 * first: index for index, first in enumerate(firsts) if 0 < first < firsts[-1]}
-    if not starting:
+    # After a click in the closing silence, the chain is in its last state.
+    starting = {min(2 * first, 2 * firsts[-1] - 1): index for index, first in enumerate(firsts)} | {0: 0}
+    if len(starting) < 3:
         return places
     spoken = np.ones(len(mfcc) - 1, bool)
     for first, stop in pauses:

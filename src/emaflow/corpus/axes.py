@@ -12,9 +12,11 @@ UPRIGHT = np.eye(2)
 _RIGHT_ANGLES = [
     np.diag([x, y])[order] for order in ([0, 1], [1, 0]) for y in (1.0, -1.0) for x in (1.0, -1.0)
 ]
-# A turn must cut the layout's squared misfit this many times, by at least this share of its squared size.
-BETTER_FIT, LEAST_GAIN = 3.0, 0.12
 LEAST_LAYOUT_MM = 5.0
+# Mouths differ, so a tilt up to this is left alone. Under four sensors, their layout tells much less.
+NATURAL_DEGREES, DOUBTFUL_DEGREES = 15.0, 35.0
+# A layout fits clearly better if its squared misfit falls this many times, and by this share of its size.
+BETTER_FIT, LEAST_GAIN = 2.5, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,34 +63,63 @@ def turned(values: Floats, channels: Sequence[str], turn: Floats) -> Floats:
     return result
 
 
-def find_turn(own: Posture, reference: Posture) -> Floats:
-    """The reflection or rotation that makes `own` point as `reference` does; `UPRIGHT` if in any doubt.
+def speaker_turn(own: Posture, reference: Posture) -> Floats:
+    """The reflection or rotation that makes one speaker's axes point as another's do.
 
-    The layout of the sensors proposes it (orthogonal Procrustes, right angles first). Mouths differ, and
-    sensors are glued at other places, so the way that they move together must not speak against it.
+    It lays the sensors over the other's (orthogonal Procrustes), at right angles if that is nearly as good.
     """
-    pairs = np.array(list(sensor_columns(own.channels).values()), int).reshape(-1, 2)
-    pairs = pairs[np.isfinite(own.mean + reference.mean)[pairs].all(axis=1)]
-    if len(pairs) < 2:
+    comparison = _Comparison(own, reference)
+    if not comparison.has_layout:
         return UPRIGHT
-    points, target = (mean[pairs] - mean[pairs].mean(axis=0) for mean in (own.mean, reference.mean))
-    if min(np.abs(points).max(), np.abs(target).max()) < LEAST_LAYOUT_MM:  # centred on their means
+    left, _, right = np.linalg.svd(comparison.target.T @ comparison.points)
+    # Sensors in a row look the same in a mirror, so the lesser change stands unless the other is clear.
+    lesser, greater = sorted(
+        (left @ np.diag([1, sign]) @ right for sign in (1, -1)), key=lambda t: -t.trace()
+    )
+    fitted = greater if comparison.fits_better(greater, lesser) else lesser
+    square = max(_RIGHT_ANGLES, key=lambda turn: np.sum(turn * fitted))
+    tilt = np.degrees(np.arccos(min(np.sum(square * fitted) / 2, 1)))
+    return (
+        square if tilt <= (NATURAL_DEGREES if len(comparison.points) >= 4 else DOUBTFUL_DEGREES) else fitted
+    )
+
+
+def session_turn(own: Posture, reference: Posture) -> Floats:
+    """The same within a speaker, where sensors that were glued elsewhere can look like a tilt.
+
+    But one speaker's sensors move together in the same way wherever they sit, so that has a veto.
+    """
+    comparison, fitted = _Comparison(own, reference), speaker_turn(own, reference)
+    if not comparison.has_layout:
         return UPRIGHT
-    points, target = points / np.linalg.norm(points), target / np.linalg.norm(target)
+    square = max(_RIGHT_ANGLES, key=lambda turn: np.sum(turn * fitted))
+    best = square if comparison.favours(square, UPRIGHT) else UPRIGHT
+    return fitted if comparison.favours(fitted, best) else best
 
-    def misfit(turn: Floats) -> float:
-        return float(np.sum((points @ turn.T - target) ** 2))
 
-    def discord(turn: Floats) -> float:
-        return round(float(np.sum((own.turned(turn).correlation - reference.correlation) ** 2)), 6)
+class _Comparison:
+    """Two postures, with the layouts of their sensors centred and of unit size."""
 
-    left, _, right = np.linalg.svd(target.T @ points)
-    best = UPRIGHT
-    for turn in (min(_RIGHT_ANGLES, key=misfit), left @ right):
-        fits = misfit(turn) < min(misfit(best) / BETTER_FIT, misfit(best) - LEAST_GAIN)
-        if fits and discord(turn) <= discord(best):
-            best = turn
-    return best
+    def __init__(self, own: Posture, reference: Posture) -> None:
+        self._own, self._reference = own, reference
+        pairs = np.array(list(sensor_columns(own.channels).values()), int).reshape(-1, 2)
+        pairs = pairs[np.isfinite(own.mean + reference.mean)[pairs].all(axis=1)]
+        layouts = [
+            mean[pairs] - mean[pairs].sum(axis=0) / max(len(pairs), 1) for mean in (own.mean, reference.mean)
+        ]
+        # Tracks that were centred on their means have none.
+        self.has_layout = all(np.abs(layout).max(initial=0) > LEAST_LAYOUT_MM for layout in layouts)
+        self.points, self.target = (layout / max(float(np.linalg.norm(layout)), 1) for layout in layouts)
+
+    def fits_better(self, turn: Floats, other: Floats) -> bool:
+        misfit, others = (np.sum((self.points @ each.T - self.target) ** 2) for each in (turn, other))
+        return bool(misfit < min(others / BETTER_FIT, others - LEAST_GAIN))
+
+    def favours(self, turn: Floats, other: Floats) -> bool:
+        return self.fits_better(turn, other) and self._discord(turn) <= self._discord(other) + 1e-9
+
+    def _discord(self, turn: Floats) -> float:
+        return float(np.sum((self._own.turned(turn).correlation - self._reference.correlation) ** 2))
 
 
 def describe_turn(turn: Floats) -> str:

@@ -16,7 +16,9 @@ from emaflow.formats.audio import LEVEL_STEP_S, swing_db
 from emaflow.text.frontend import FrontEnd
 
 LONG_S = 15.0  # a longer recording is cut, and so is a longer piece if it can be
-PAUSE_S = 0.4  # a pause this long is always a cut
+PAUSE_S = 0.4  # a pause this long is a cut, if it leaves `SHORTEST_SPEECH_S` on each side
+LONG_PAUSE_S = 1.0  # and this long, whatever it leaves
+CLICK_S = 0.08
 SHORTEST_PAUSE_S = 0.15
 SHORTEST_SPEECH_S = 0.8
 MARGIN_S = 0.4  # the most silence that a piece keeps at each end
@@ -81,7 +83,8 @@ def by_level(levels: Floats, duration_s: float) -> list[Piece]:
     lulls = [first + levels[first : first + block].argmin() for first in range(0, len(levels), block)]
     pauses = [*_audible_pauses(quiet), *((lull, lull) for lull in lulls if not quiet[lull])]
     chosen = _chosen(sorted(_Pause(*np.multiply(pause, LEVEL_STEP_S)) for pause in pauses), duration_s)
-    return [Piece(*_padded(*pair, duration_s)) for pair in pairwise(chosen)]
+    spoken = [(before, after) for before, after in pairwise(chosen) if after.start_s - before.end_s > CLICK_S]
+    return [Piece(*_padded(*pair, duration_s)) for pair in spoken]
 
 
 def by_phones(untimed: Transcript, levels: Floats, mfcc: Singles, duration_s: float) -> list[Piece]:
@@ -157,7 +160,7 @@ def _chosen(pauses: Sequence[_Pause], duration_s: float) -> list[_Pause]:
         shorter_side = np.minimum(starts[inner] - ends[first], starts[last] - ends[inner])
         lengths = ends[inner] - starts[inner]
         is_needed = (lengths >= PAUSE_S) | (starts[last] - ends[first] > LONG_S)
-        if (fit := is_needed & (shorter_side >= SHORTEST_SPEECH_S)).any():
+        if (fit := is_needed & (shorter_side >= SHORTEST_SPEECH_S) | (lengths >= LONG_PAUSE_S)).any():
             # Among equal pauses, the nearest to the middle.
             cut = int(inner[fit][np.lexsort((shorter_side[fit], lengths[fit].round(2)))[-1]])
             kept.add(cut)

@@ -62,10 +62,6 @@ class Listing:
     def speakers(self) -> tuple[str, ...]:
         return self.groups.get("speaker", ())
 
-    @property
-    def test_list(self) -> Path | None:
-        return next(iter(self.test_lists.values()), None)
-
     def paths(self) -> list[Path]:
         several = (self.audio, self.ema, self.labels, self.label_tables, self.palates)
         found = [path for files in several for paths in files.values() for path in paths]

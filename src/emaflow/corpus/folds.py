@@ -10,7 +10,7 @@ from emaflow.core.conditions import Split
 from emaflow.corpus.axes import UPRIGHT, describe_turn
 from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.coverage import check_coverage
-from emaflow.corpus.findings import Findings
+from emaflow.corpus.findings import Findings, some
 from emaflow.corpus.records import Corpus, Fold
 from emaflow.corpus.screening import MIN_TRAINING, Screening
 from emaflow.corpus.space import fit_space
@@ -77,6 +77,6 @@ def _check_axes(findings: Findings, corpus: Corpus, fold: Fold) -> None:
     space = fit_space(trained).including(unseen)
     upright = [name for name, own in space.maps.items() if np.array_equal(own.turn, UPRIGHT)]
     for name in [name for name in space.maps if name not in upright]:
-        cause = f"in {name}, {describe_turn(space.maps[name].turn)}, compared with {upright[0]}"
+        cause = f"in {name}, {describe_turn(space.maps[name].turn)}, compared with {some(upright, 3)}"
         remedy = "None is needed: training turns them alike, and a speaker's predictions keep their own axes."
         findings.add("note", "axes", cause, remedy)

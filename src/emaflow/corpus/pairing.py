@@ -6,15 +6,10 @@ from pathlib import Path
 
 from emaflow.corpus.discovery import Listing
 from emaflow.corpus.findings import Findings, some
-from emaflow.corpus.groups import pattern_groups
 from emaflow.corpus.settings import CorpusSettings
 
 MAX_NEAR_NAMES = 30  # seeking near names is quadratic
 LAYOUT = "Put the files there, or say in a config where they are: `emaflow init` writes one."
-
-
-def id_part(name: str, part: str, settings: CorpusSettings) -> str | None:
-    return pattern_groups(name, settings.id_pattern).get(part)
 
 
 def check_layout(findings: Findings, listing: Listing, settings: CorpusSettings) -> None:

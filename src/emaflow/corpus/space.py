@@ -10,12 +10,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from emaflow.core.arrays import Floats
+from emaflow.core.arrays import Bools, Floats
 from emaflow.core.errors import InputError, suggest
 from emaflow.core.prediction import Prediction
 from emaflow.core.track import Track
-from emaflow.corpus.axes import UPRIGHT, Posture, find_turn, turned
+from emaflow.corpus.axes import UPRIGHT, Posture, session_turn, speaker_turn, turned
+from emaflow.corpus.balance import content_offsets
 from emaflow.corpus.records import Recording
+from emaflow.features.streams import FEATURE_SETS
 
 LEAST_SPREAD_MM = 0.1
 # A channel that is nearly still in one speaker holds noise, which its gain must not blow up.
@@ -107,7 +109,7 @@ class CommonSpace:
         new = _placements(
             replace(r, track=r.track or blank) for r in recordings if r.placement not in self.maps
         )
-        turns = {name: find_turn(placement.posture, self.average) for name, placement in new.items()}
+        turns = _turns(new, self.average, {own.speaker: own.turn for own in self.maps.values()})
         gains = {
             speaker: _gain(spread, self.average.spread) for speaker, spread in _spreads(new, turns).items()
         } | {own.speaker: own.gain for own in self.maps.values()}
@@ -127,7 +129,7 @@ class CommonSpace:
 class _Placement:
     speaker: str
     posture: Posture
-    recordings: int
+    recordings: list[Recording]
     frames: int
 
 
@@ -136,7 +138,8 @@ def fit_space(recordings: Iterable[Recording]) -> CommonSpace:
     placements = _placements(recordings)
     if not placements:
         return CommonSpace()
-    turns = _turns({name: own.posture for name, own in placements.items()})
+    turns = _turns(placements, _usual_posture(placements), {})
+    placements = _balanced(placements, turns)
     spreads = _spreads(placements, turns)
     spread = _average(list(spreads.values()), [1] * len(spreads))
     postures = [own.posture.turned(turns[name]) for name, own in placements.items()]
@@ -160,7 +163,7 @@ def _maps(
     for name, own in placements.items():
         usual = turned(average.mean, average.channels, turns[name].T)
         mean = np.where(np.isnan(own.posture.mean), usual, own.posture.mean)
-        maps[name] = PlacementMap(own.speaker, mean, turns[name], gains[own.speaker], own.recordings)
+        maps[name] = PlacementMap(own.speaker, mean, turns[name], gains[own.speaker], len(own.recordings))
     return maps
 
 
@@ -168,28 +171,77 @@ def _placements(recordings: Iterable[Recording]) -> dict[str, _Placement]:
     grouped = defaultdict(list)
     for recording in recordings:
         if recording.track:
-            grouped[recording.placement, recording.speaker].append(_during_speech(recording.track, recording))
-    return {name: _placement(speaker, tracks) for (name, speaker), tracks in sorted(grouped.items())}
+            grouped[recording.placement].append(recording)
+    placements = {}
+    for name, own in sorted(grouped.items()):
+        tracks = [(r.track, _during_speech(r.track.times, r)) for r in own if r.track]
+        positions = np.vstack([track.positions[kept] for track, kept in tracks])
+        posture = Posture.of(tracks[0][0].channels, positions)
+        placements[name] = _Placement(own[0].speaker, posture, own, len(positions))
+    return placements
 
 
-def _during_speech(track: Track, recording: Recording) -> Track:
+def _during_speech(times: Floats, recording: Recording) -> Bools:
     """The mouth rests elsewhere than it speaks, and sessions differ in how much rest they hold."""
     start_s, end_s = recording.speech_s or (-np.inf, np.inf)
-    kept = (track.times >= start_s) & (track.times <= end_s)
-    return Track(track.times[kept], track.channels, track.positions[kept]) if kept.sum() > 1 else track
+    kept = (times >= start_s) & (times <= end_s)
+    return kept if kept.any() else ~kept
 
 
-def _placement(speaker: str, tracks: Sequence[Track]) -> _Placement:
-    positions = np.vstack([track.positions for track in tracks])
-    return _Placement(speaker, Posture.of(tracks[0].channels, positions), len(tracks), len(positions))
+def _balanced(placements: dict[str, _Placement], turns: dict[str, Floats]) -> dict[str, _Placement]:
+    """With the mean that each session would have if all of its speaker's sessions held the same speech."""
+    balanced = dict(placements)
+    for speaker in {own.speaker for own in placements.values()}:
+        sessions = {name: own for name, own in placements.items() if own.speaker == speaker}
+        if len(sessions) > 1 and all(r.mfcc is not None for own in sessions.values() for r in own.recordings):
+            cepstra, movements = zip(
+                *(_frames(own, turns[name]) for name, own in sessions.items()), strict=True
+            )
+            for (name, own), offset in zip(
+                sessions.items(), content_offsets(cepstra, movements), strict=True
+            ):
+                mean = own.posture.mean - turned(offset, own.posture.channels, turns[name].T)
+                balanced[name] = replace(own, posture=replace(own.posture, mean=mean))
+    return balanced
 
 
-def _turns(postures: dict[str, Posture]) -> dict[str, Floats]:
-    """Towards the axes that most placements have, or in a tie the first's."""
-    first = next(iter(postures.values()))
-    turns = {name: find_turn(posture, first) for name, posture in postures.items()}
-    usual = max(turns, key=lambda name: sum(np.array_equal(turns[name], turn) for turn in turns.values()))
-    return {name: find_turn(posture, postures[usual]) for name, posture in postures.items()}
+def _frames(placement: _Placement, turn: Floats) -> tuple[Floats, Floats]:
+    """The cepstra of its speech, and its movements at those frames along the common axes."""
+    cepstra, positions = [], []
+    for recording in placement.recordings:
+        assert recording.track and recording.mfcc is not None
+        times = np.arange(len(recording.mfcc)) * FEATURE_SETS["mfcc"].frame_s
+        kept = _during_speech(times, recording)
+        cepstra.append(recording.mfcc[kept])
+        positions.append(recording.track.at(times[kept]))
+    posture = placement.posture
+    return np.vstack(cepstra, dtype=np.float64), turned(
+        np.vstack(positions) - posture.mean, posture.channels, turn
+    )
+
+
+def _usual_posture(placements: dict[str, _Placement]) -> Posture:
+    """That of a speaker whose axes point as most speakers' do, or in a tie the first."""
+    postures = list(_largest_sessions(placements).values())
+    turns = [speaker_turn(posture, postures[0]) for posture in postures]
+    return postures[int(np.argmax([sum(np.array_equal(one, other) for other in turns) for one in turns]))]
+
+
+def _largest_sessions(placements: dict[str, _Placement]) -> dict[str, Posture]:
+    ranked = sorted(placements.values(), key=lambda own: (own.speaker, len(own.recordings)))
+    return {own.speaker: own.posture for own in ranked}
+
+
+def _turns(
+    placements: dict[str, _Placement], reference: Posture, known: dict[str, Floats]
+) -> dict[str, Floats]:
+    """Sessions turn to their speaker's largest, and that to the reference, unless its turn is `known`."""
+    anchors = _largest_sessions(placements) | {name: reference.turned(turn.T) for name, turn in known.items()}
+    by_speaker = {speaker: speaker_turn(posture, reference) for speaker, posture in anchors.items()} | known
+    return {
+        name: by_speaker[own.speaker] @ session_turn(own.posture, anchors[own.speaker])
+        for name, own in placements.items()
+    }
 
 
 def _spreads(placements: dict[str, _Placement], turns: dict[str, Floats]) -> dict[str, Floats]:

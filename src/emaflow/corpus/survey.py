@@ -16,9 +16,9 @@ from emaflow.corpus.discovery import Listing, list_files
 from emaflow.corpus.findings import Findings, some
 from emaflow.corpus.gaps import with_gaps_marked
 from emaflow.corpus.pairing import Pairing, check_groups, check_layout
+from emaflow.corpus.passages import with_sentences
 from emaflow.corpus.records import Corpus, Recording
 from emaflow.corpus.selection import ema_delays, excluded_pieces, read_test_lists, report_excluded
-from emaflow.corpus.sentences import sentences_of
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import Reading, read_track
 from emaflow.corpus.transcripts import Transcripts
@@ -51,14 +51,13 @@ def survey(settings: CorpusSettings, front_end: FrontEnd) -> Corpus:
     ]
     dropped = excluded_pieces(settings, [recording.id for recording in recordings if recording.whole])
     report_excluded(overall, listing, settings, dropped, tested)
-    recordings = _with_passages([recording for recording in recordings if recording.id not in dropped])
+    recordings = [recording for recording in recordings if recording.id not in dropped]
     _report_cuts(overall, recordings)
     overall.found += check_axes(recordings, settings)
-    sentences = sentences_of(recordings, settings)
     palates = _palates(overall, listing, settings)
     found = (finding for findings in (overall, *each.values()) for finding in findings.found)
     return Corpus(
-        recordings={r.id: replace(r, sentence=sentences[r.id]) for r in recordings},
+        recordings={recording.id: recording for recording in with_sentences(recordings)},
         channels=channels,
         findings=tuple(finding for finding in found if finding.id not in dropped),
         from_prompts=transcripts.kind == "prompts",
@@ -108,17 +107,6 @@ def _with_common_channels(
     check_units(overall, by_speaker, settings)
     channels = common_channels(overall, by_speaker, settings)
     return channels, {name: with_channels(r.track, channels) for name, r in readings.items() if channels}
-
-
-def _with_passages(recordings: list[Recording]) -> list[Recording]:
-    """Keep the marks that tie pieces to each other and to uncut readings of their text.
-
-    Where the whole corpus is one passage with known phones, those alone must tell its pieces apart.
-    """
-    kept = {recording.passage for recording in recordings if recording.whole}
-    if len({recording.passage for recording in recordings}) == 1 and all(r.transcript for r in recordings):
-        kept = set()
-    return [r if r.passage in kept else replace(r, passage="") for r in recordings]
 
 
 def _report_cuts(overall: Findings, recordings: list[Recording]) -> None:
