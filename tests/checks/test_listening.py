@@ -6,6 +6,8 @@ import pytest
 from benchmarks.checks import HALVES, ema_findings, lag_s, lagged, moved, stretched, swapped
 from emaflow.core.conditions import Split
 from emaflow.corpus.consistency.frames import smoothed
+from emaflow.corpus.consistency.listening import check_synchrony
+from emaflow.corpus.consistency.session import Session
 from emaflow.corpus.consistency.synchrony import LAGS, QuickModel, signals_of
 from emaflow.corpus.splits import make_folds
 from emaflow.experiment.checking import check_corpus, checked_fold
@@ -138,6 +140,18 @@ def test_a_lost_or_wild_sensor_is_not_taken_for_a_foreign_file(demo):
         return positions
 
     assert not {"lag", "foreign-ema"} & {finding.kind for finding in ema_findings(moved(demo, MIXED, damage))}
+
+
+def test_single_words_are_not_excluded_by_chance_but_show_a_common_lag(whole_demo):
+    def word(recording):
+        times = np.arange(90) / 200
+        track = replace(recording.track, times=times, positions=recording.track.at(times + 0.8))
+        return replace(recording, mfcc=recording.mfcc[80:125], duration_s=0.45, track=track)
+
+    words = [word(recording) for recording in whole_demo.recordings.values()]
+    assert check_synchrony(Session("", words, ())) == []
+    late = [replace(r, track=replace(r.track, times=r.track.times + 0.08)) for r in words]
+    assert list(map(lag_s, check_synchrony(Session("", late, ())))) == pytest.approx([0.08], abs=0.0201)
 
 
 def test_smoothing_equals_the_mean_of_each_window():

@@ -22,6 +22,7 @@ from emaflow.corpus.records import Finding, Recording
 LEARNT_FROM = 120  # recordings
 LEAST_RECORDINGS, LEAST_SPEECH_S = 4, 8.0  # with less, nothing is said
 AMPLE_SPEECH_S = 30.0  # with less, a poor fit throughout may be the quick model's fault
+RELATED = 0.15  # a median correlation that chance does not reach
 RATE_ERROR, RATE_GAIN = 0.03, 1.1
 LAG_NOTE, LAG_FAULT = 3, 4  # frames
 USUAL_RATES_HZ = np.array([50, 100, 200, 250, 400, 500, 1000, 1250])
@@ -38,7 +39,6 @@ class _Judge:
 
     Attributes:
         usual: The correlation of a sound recording.
-        noise: The standard deviation of a chance correlation over 1 s of speech.
         offset: Added to the model's lags to give true ones, as the model makes up for what it was shown.
         common_lag: The true lag of most of those recordings.
         is_unanimous: Whether nearly all of them have that lag.
@@ -46,18 +46,14 @@ class _Judge:
 
     model: QuickModel
     usual: float
-    noise: float
     offset: int = 0
     common_lag: int = 0
     is_unanimous: bool = True
 
     def clear_lag(self, signals: Signals, curve: Floats) -> int | None:
         """The lag at which the EMA follows the sound, if there plainly is one."""
-        is_clear = curve.max() > max(0.6 * self.usual, 3.2 * self.chance(signals))
+        is_clear = curve.max() > max(0.6 * self.usual, 3 * signals.chance)
         return int(LAGS[curve.argmax()]) + self.offset if is_clear else None
-
-    def chance(self, signals: Signals) -> float:
-        return self.noise / signals.speech_s**0.5
 
 
 def check_synchrony(session: Session) -> list[Finding]:
@@ -103,18 +99,16 @@ def _learn(sample: Sequence[Signals], lag: int, stretch: float = 1.0) -> _Judge 
     for _ in range(3):
         model = QuickModel(list(lags), list(lags.values()), stretch)
         curves = {signals: model.correlations(signals) for signals in sample}
-        noise = 1.3 * np.median(
-            [np.median(np.abs(curve)) * each.speech_s**0.5 for each, curve in curves.items()]
-        )
-        peaks = [curves[signals].max() for signals in lags]
-        judge = _Judge(model, float(np.median(peaks)), float(noise))
-        before = lags
-        lags = {each: own for each in sample if (own := judge.clear_lag(each, curves[each])) is not None}
+        peak = np.median([curves[each].max() for each in lags])
+        fits = {each: curve[LAGS == lags.get(each, lag)].max() for each, curve in curves.items()}
+        judge = _Judge(model, float(min(peak, np.percentile([fits[each] for each in lags], 75))))
+        # Single words are too short to show their own lags, but together they show the common one.
+        is_common = np.median(list(fits.values())) > RELATED
+        before, lags = lags, {each: lag for each in sample if is_common and fits[each] > judge.usual / 2}
+        lags |= {each: own for each in sample if (own := judge.clear_lag(each, curves[each])) is not None}
         if len(lags) < 3:
             return None
-        if len(lags) == len(before) and all(
-            abs(lags.get(each, np.inf) - before[each]) < 3 for each in before
-        ):
+        if lags.keys() == before.keys() and all(abs(lags[each] - before[each]) < 3 for each in lags):
             break
     if 3 * len(lags) < len(sample):
         return None
@@ -122,11 +116,11 @@ def _learn(sample: Sequence[Signals], lag: int, stretch: float = 1.0) -> _Judge 
     true_lags = np.sort(list(lags.values())) + offset
     common = int(true_lags[len(lags) // 2])
     is_unanimous = bool(np.mean(np.abs(true_lags - common) <= 2) >= 0.9)
-    return _Judge(model, judge.usual, judge.noise, offset, common, is_unanimous)
+    return _Judge(model, judge.usual, offset, common, is_unanimous)
 
 
 def _judged(session: Session, recording: Recording, signals: Signals, judge: _Judge) -> list[Finding]:
-    curve, chance = judge.model.correlations(signals), judge.chance(signals)
+    curve, chance = judge.model.correlations(signals), signals.chance
     fit = float(curve[np.abs(LAGS + judge.offset - judge.common_lag) <= 2].max(initial=0))
     lag = judge.clear_lag(signals, curve)
     # Echo makes all of a room's recordings seem a little early.

@@ -49,6 +49,11 @@ class Signals:
     def speech_s(self) -> float:
         return len(self.speech) * _STEP * FRAME_S
 
+    @property
+    def chance(self) -> float:
+        """The standard deviation of its correlation with the prediction for another recording."""
+        return float(0.5 / np.sqrt(self.measured.sum() * self.speech_s))
+
     def contexts(self) -> Singles:
         rows = np.clip(self.speech[:, None] + _CONTEXT, 0, len(self.sound) - 1)
         return self.sound[rows].reshape(len(rows), -1)
