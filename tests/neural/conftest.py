@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import pytest
@@ -11,9 +11,15 @@ from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.settings import corpus_settings
 from emaflow.corpus.survey import survey
 from emaflow.features.extract import acoustic_features
-from emaflow.neural.training import train_neural
+from emaflow.neural.analysis import analyse, augmented
+from emaflow.neural.training import finish, prepare, train_member, train_oracle
 from emaflow.text.frontend import FrontEnd
 from emaflow.text.inventory import build_inventory
+
+
+@cache
+def versions_of(recording):
+    return [analyse(recording.samples(), None), *augmented(recording.samples(), None, 3)]
 
 
 @dataclass(eq=False)
@@ -26,7 +32,13 @@ class Speaker:
     def fit(self, kind, recordings, effort=0.02, base=None, threads=1, encoder=None):
         training = NetworkTraining(network_effort=effort)
         condition = NetworkCondition("mine", kind, encoder=encoder, adapt_from="theirs", training=training)
-        return train_neural(condition, recordings, self.inventory, self.aligner, base, threads)
+        prepared = prepare(condition, recordings, versions_of, self.inventory, None, base, threads)
+        model = finish(prepared, [train_member(prepared, number) for number in range(prepared.members)])
+        if kind != "text":
+            return model
+        return replace(
+            model, oracle=train_oracle(condition, recordings, self.inventory, model, base, threads)
+        )
 
 
 @pytest.fixture(scope="module", autouse=True)

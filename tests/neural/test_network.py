@@ -1,17 +1,20 @@
 import numpy as np
 import pytest
 
-from emaflow.neural.batches import Batches, Example, Regularisation
-from emaflow.neural.ensemble import Inputs, Scaler, mean_positions
-from emaflow.neural.fitting import Schedule, calibrated, fit_member, huber_gradient, make_plan
+from emaflow.neural.batches import Batches, Regularisation
+from emaflow.neural.ensemble import Inputs, Scaler, member_positions
+from emaflow.neural.examples import Example
+from emaflow.neural.fitting import fit_member, huber_gradient, make_plan
+from emaflow.neural.intervals import calibrated
 from emaflow.neural.network import Layer, Tape, backward, forward, parameters, random_layers
 from emaflow.neural.optimiser import orthogonalised
+from emaflow.neural.schedule import Recipe
 
 
 def double_layers(rng, taps):
     return tuple(
         Layer(2 * layer.weights.astype(float), rng.normal(size=layer.bias.shape), layer.dilation)
-        for layer in random_layers(3, 4, 2, taps, rng)
+        for layer in random_layers(3, 4, 2, (1, 1, 2, 4, 1), taps, rng)
     )
 
 
@@ -73,13 +76,13 @@ def test_pairing_frames_shifts_nothing(frames):
     values = np.random.default_rng(0).normal(size=(frames, 3)).astype(np.float32)
     identity = (Layer(np.eye(6, dtype=np.float32)[None], np.zeros(6, np.float32), 1),)
     inputs = Inputs(values, np.zeros(0, np.float32), np.ones(frames, bool))
-    np.testing.assert_allclose(mean_positions([identity], unit_scaler(3), inputs), values)
+    np.testing.assert_allclose(member_positions([identity], unit_scaler(3), inputs)[0], values)
 
 
 def test_a_change_of_tempo_keeps_inputs_and_targets_together():
     values = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
-    example = Example(Inputs(values, np.zeros(0, np.float32), np.ones(30, bool)), values, "one")
-    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.5)
+    example = Example((Inputs(values, np.zeros(0, np.float32), np.ones(30, bool)),), values, "one")
+    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.5, copy_share=0.5)
     signal, targets, _ = Batches([example], unit_scaler(2), regularisation, np.random.default_rng(0)).draw()
     np.testing.assert_array_equal(signal.reshape(targets.shape), targets)
 
@@ -92,7 +95,7 @@ def test_intervals_match_known_noise_in_speech_and_in_silence():
         frames = rng.normal(size=(1500, 1)).astype(np.float32)
         positions = 3 * frames + rng.normal(size=frames.shape) * np.where(speech, 2, 4)[:, None]
         inputs = Inputs(frames, np.zeros(0, np.float32), speech)
-        examples.append(Example(inputs, positions.astype(np.float32), str(number)))
-    plan = make_plan(examples, Schedule(400, (4, 4), held_share=1 / 8, effort=0.4), None)
+        examples.append(Example((inputs,), positions.astype(np.float32), str(number)))
+    plan = make_plan(examples, Recipe(400, (4, 4), 1 / 8, (1, 1, 1), 0.3), 0.4, ())
     ensemble = calibrated(plan, [fit_member(plan, number) for number in range(plan.members)])
     np.testing.assert_allclose(ensemble.half_width[:, 0], [1.645 * 4, 1.645 * 2], rtol=0.12)

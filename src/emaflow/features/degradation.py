@@ -1,4 +1,4 @@
-"""Speech as it would sound if it were recorded in another way. The timing never changes."""
+"""Speech as it would sound if it were recorded in another way, with the same timing."""
 
 import zlib
 from collections.abc import Callable
@@ -37,6 +37,13 @@ def degraded(samples: Floats, rng: Generator) -> Floats:
         limit = np.abs(samples).max() * rng.uniform(0.15, 0.6) + 1e-9
         samples = limit * np.tanh(samples / limit)
     return _coded(samples, rng) if rng.random() < 0.3 else samples
+
+
+def resampled(samples: Floats, speed: float) -> Floats:
+    """Played about `speed` times as fast: unlike the rest here, this changes the length."""
+    size = next_fast_len(len(samples), real=True)
+    new_size = max(round(size / speed), 2)
+    return irfft(rfft(samples, size), new_size)[: max(round(len(samples) * new_size / size), 1)]
 
 
 def _room(decay_s: float, direct_db: float, rng: Generator) -> Floats:

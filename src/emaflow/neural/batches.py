@@ -5,22 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.core.arrays import Floats, Singles
-from emaflow.neural.ensemble import STACKED, Inputs, Scaler, network_input
+from emaflow.core.arrays import Singles
+from emaflow.neural.ensemble import STACKED, Scaler, between, network_input
+from emaflow.neural.examples import STATE_STEP, Example
 
 _STEPS, _EXCERPTS = 24, 22
 _SILENCE_WEIGHT = 0.7
-_SUMMARY_NOISE = 1.2  # so much that the summary tells the speaking style, but not the sentence
+_SUMMARY_NOISE = 0.2
 _POOL = 1 << 20
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    """One training utterance, with its (frames, channels) positions in mm."""
-
-    inputs: Inputs
-    positions: Singles
-    sentence: str
 
 
 @dataclass(frozen=True)
@@ -29,12 +21,14 @@ class Regularisation:
 
     Attributes:
         tempo: The largest change in an excerpt's log speed.
+        copy_share: Of the excerpts, how many come from altered copies.
     """
 
     dropout: float
     decay: float
     noise: float
     tempo: float
+    copy_share: float
 
 
 class Batches:
@@ -47,43 +41,50 @@ class Batches:
         regularisation: Regularisation,
         rng: np.random.Generator,
     ) -> None:
-        inputs = [example.inputs for example in examples]
-        self._frames = np.vstack([each.frames for each in inputs])
-        self._targets = positions(np.vstack([example.positions for example in examples]))
-        speech = np.concatenate([each.speech for each in inputs])
-        self._weights = np.where(speech, 1, _SILENCE_WEIGHT).astype(np.float32)
-        self._summaries = np.stack([each.summary for each in inputs])
-        self._utterance = np.repeat(np.arange(len(inputs)), [len(each.frames) for each in inputs])
+        self._examples, self._positions = examples, positions
+        self._lengths = np.array([len(example.positions) for example in examples])
+        self._copies = np.array([len(example.versions) - 1 for example in examples])
         self._regularisation, self._rng = regularisation, rng
         self._noise = rng.standard_normal(_POOL, np.float32)
-        self._masks = (
-            (rng.random(_POOL, np.float32) >= regularisation.dropout) / (1 - regularisation.dropout)
-        ).astype(np.float32)
+        kept = rng.random(_POOL, np.float32) >= regularisation.dropout
+        self._masks = (kept / (1 - regularisation.dropout)).astype(np.float32)
 
     def draw(self) -> tuple[Singles, Singles, Singles]:
         """A network's input, its (steps, excerpts, STACKED, channels) targets, and their weights."""
-        speed = np.exp(self._regularisation.tempo * self._rng.uniform(-1, 1, (_EXCERPTS, 1)))
-        start = self._rng.uniform(0, len(self._frames), (_EXCERPTS, 1))
-        places = (start + np.arange(_STEPS * STACKED).reshape(_STEPS, 1, STACKED) * speed) % len(self._frames)
-        rows = places.astype(np.int64)
-        frames = _between(self._frames, places)
-        frames += self._regularisation.noise * self._slice(self._noise, frames.shape)
-        summaries = self._summaries[self._utterance[rows[:, :, 0]]]
-        summaries += _SUMMARY_NOISE * self._slice(self._noise, summaries.shape[1:])
-        weights = self._weights[rows][..., None]
-        return network_input(frames, summaries), _between(self._targets, places), weights
+        rng, settings = self._rng, self._regularisation
+        chosen = rng.choice(len(self._lengths), _EXCERPTS, p=self._lengths / self._lengths.sum())
+        copies, last = self._copies[chosen], self._lengths[chosen] - 1
+        versions = np.ceil(copies * rng.random(_EXCERPTS)) * (rng.random(_EXCERPTS) < settings.copy_share)
+        speed = np.exp(settings.tempo * rng.uniform(-1, 1, _EXCERPTS))
+        span = (_STEPS * STACKED - 1) * speed
+        start = np.minimum(rng.uniform(0, last) - span / 2, last - span).clip(0)
+        offsets = np.arange(_STEPS * STACKED).reshape(_STEPS, STACKED)
+        frames, states, summaries, targets, speech = [], [], [], [], []
+        for number, version, first, pace in zip(chosen, versions.astype(int), start, speed, strict=True):
+            example, places = self._examples[number], first + offsets * pace
+            inputs = example.versions[version]
+            frames.append(between(inputs.frames, places))
+            summaries.append(inputs.summary)
+            targets.append(between(example.positions, places))
+            speech.append(example.versions[0].speech.take(places.astype(int), mode="clip"))
+            if inputs.states is not None:
+                states.append(between(inputs.states, places.mean(axis=1) / STACKED))
+        signal = network_input(
+            self._noisy(np.stack(frames, axis=1), settings.noise),
+            self._noisy(STATE_STEP * np.stack(states, axis=1), settings.noise) if states else None,
+            self._noisy(np.stack(summaries), _SUMMARY_NOISE),
+        )
+        scaled = self._positions(np.stack(targets, axis=1))
+        weights = np.where(np.stack(speech, axis=1), 1, _SILENCE_WEIGHT)[..., None] * ~np.isnan(scaled)
+        return signal, np.nan_to_num(scaled), weights.astype(np.float32)
 
     def mask(self, shape: tuple[int, ...]) -> Singles:
         return self._slice(self._masks, shape)
+
+    def _noisy(self, values: Singles, size: float) -> Singles:
+        return values + np.float32(size) * self._slice(self._noise, values.shape)
 
     def _slice(self, pool: Singles, shape: tuple[int, ...]) -> Singles:
         size = int(np.prod(shape))
         start = self._rng.integers(len(pool) - size)
         return pool[start : start + size].reshape(shape)
-
-
-def _between(rows: Singles, places: Floats) -> Singles:
-    below = places.astype(np.int64)
-    result = rows[below]
-    result += (places - below).astype(np.float32)[..., None] * (rows[(below + 1) % len(rows)] - result)
-    return result

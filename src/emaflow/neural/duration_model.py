@@ -99,7 +99,7 @@ def fit_duration_model(
     )
 
 
-def hedged(positions: Floats, boundaries: Floats, uncertainty: Floats) -> Floats:
+def smoothed_over_timing(positions: Floats, boundaries: Floats, uncertainty: Floats) -> Floats:
     """Average a trajectory over small errors in its timing. The cap keeps each phone's movement visible."""
     frames = np.arange(len(positions))
     blur_s = np.interp(frames * FRAMING.frame_s, boundaries, _BLUR_SHARE * uncertainty).clip(max=_MOST_BLUR_S)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.core.arrays import Bools, Floats, Singles
+from emaflow.core.arrays import Array, Bools, Floats, Singles
 from emaflow.features.streams import FEATURE_SETS
-from emaflow.neural.network import Layers, forward
+from emaflow.neural.network import Layers, forward, reach
 
 FRAMING = FEATURE_SETS["mfcc"]
 STACKED = 2  # frames that a network reads and writes at each step
+
+_BLOCK = 4000  # frames that go through a network at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +23,13 @@ class Inputs:
         frames: (frames, width).
         summary: Values that hold for the whole utterance.
         speech: (frames,), false in silence.
+        states: (steps, width), from an encoder: step n lies on frame n * STACKED.
     """
 
-    frames: Singles
+    frames: Array
     summary: Singles
     speech: Bools
+    states: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,38 +49,58 @@ class Ensemble:
 
     Attributes:
         positions: From mm to the networks' outputs.
-        half_width: (2, channels), of the 90% interval in mm, in silence and in speech.
+        half_width: (2, channels), of the usual 90% interval in mm, in silence and in speech.
+        usual_spread: (2, channels), of the members on new sentences, if the interval follows their spread.
     """
 
     members: tuple[Layers, ...]
     positions: Scaler
     half_width: Singles
+    usual_spread: Singles | None = None
 
     def predict(self, inputs: Inputs) -> Floats:
-        return mean_positions(self.members, self.positions, inputs)
+        return member_positions(self.members, self.positions, inputs).mean(axis=0)
 
 
 def fit_scaler(values: Singles, whitening: float = 1.0) -> Scaler:
     """Columns end up with equal variance if `whitening` is 1, and keep their proportions if it is 0."""
-    deviation = values.std(axis=0, dtype=np.float64).clip(1e-3)
+    known = ~np.isnan(values)
+    deviation = values.std(axis=0, dtype=np.float64, where=known).clip(1e-3)
     scale = deviation**whitening * np.exp(np.log(deviation).mean()) ** (1 - whitening)
-    return Scaler(values.mean(axis=0, dtype=np.float64).astype(np.float32), scale.astype(np.float32))
+    centre = values.mean(axis=0, dtype=np.float64, where=known)
+    return Scaler(centre.astype(np.float32), scale.astype(np.float32))
 
 
-def mean_positions(members: Sequence[Layers], positions: Scaler, inputs: Inputs) -> Floats:
-    """(frames, channels) in mm, averaged over the members and over the ways of pairing frames."""
-    count = len(inputs.frames)
-    steps = (count + 2 * STACKED - 2) // STACKED
-    phases = np.arange(STACKED)
-    rows = np.arange(steps * STACKED).reshape(steps, 1, STACKED) - phases[:, None]
-    signal = network_input(inputs.frames[rows.clip(0, count - 1)], inputs.summary)
-    output = np.array([forward(layers, signal) for layers in members], np.float64).mean(axis=0)
-    tracks = [output[:, phase].reshape(steps * STACKED, -1)[phase : phase + count] for phase in phases]
-    return np.mean(tracks, axis=0) * positions.scale + positions.centre
+def member_positions(members: Sequence[Layers], positions: Scaler, inputs: Inputs) -> Floats:
+    """(members, frames, channels) in mm, averaged over the ways of pairing frames."""
+    count, margin = len(inputs.frames), STACKED * (reach(members[0]) + 1)
+    phases, blocks = np.arange(STACKED), []
+    for start in range(0, count, _BLOCK):
+        first, stop = max(start - margin, 0), min(start + _BLOCK, count)
+        steps = (min(stop + margin, count) - first + 2 * STACKED - 2) // STACKED
+        rows = first + np.arange(steps * STACKED).reshape(steps, 1, STACKED) - phases[:, None]
+        states = None if inputs.states is None else between(inputs.states, rows.mean(axis=2) / STACKED)
+        signal = network_input(inputs.frames[rows.clip(0, count - 1)], states, inputs.summary)
+        output = np.array([forward(layers, signal) for layers in members], np.float64)
+        tracks = [
+            output[:, :, phase].reshape(len(members), steps * STACKED, -1)[:, phase:] for phase in phases
+        ]
+        blocks.append(np.mean([track[:, start - first : stop - first] for track in tracks], axis=0))
+    return np.hstack(blocks) * positions.scale + positions.centre
 
 
-def network_input(frames: Singles, summary: Singles) -> Singles:
-    """Join (steps, batch, STACKED, width) frames and their summaries into (steps, batch, inputs)."""
+def network_input(frames: Array, states: Singles | None, summary: Singles) -> Singles:
+    """Join (steps, batch, STACKED, width) frames, their states and summaries into (steps, batch, inputs)."""
     shape = frames.shape[:2]
-    summaries = np.broadcast_to(summary, (*shape, summary.shape[-1]))
-    return np.concatenate([frames.reshape(*shape, -1), summaries], axis=2)
+    parts = [frames.reshape(*shape, -1), states, np.broadcast_to(summary, (*shape, summary.shape[-1]))]
+    return np.concatenate([part for part in parts if part is not None], axis=2, dtype=np.float32)
+
+
+def between(rows: Array, places: Floats) -> Singles:
+    """Interpolate linearly between rows, and hold the first and the last."""
+    places = places.clip(0, len(rows) - 1)
+    below = places.astype(np.int64)
+    share = (places - below).astype(np.float32).reshape(places.shape + (1,) * (rows.ndim - 1))
+    result = rows[below].astype(np.float32, copy=False)
+    result += share * (rows[np.ceil(places).astype(np.int64)] - result)
+    return result

@@ -1,89 +1,93 @@
-"""Training an ensemble, and calibrating it on sentences that its members did not see."""
+"""Training the members of an ensemble, each without a few of the sentences."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emaflow.core.arrays import Bools, Floats, Singles
-from emaflow.neural.batches import Batches, Example, Regularisation
-from emaflow.neural.ensemble import STACKED, Ensemble, Inputs, Scaler, fit_scaler, mean_positions
+from emaflow.core.arrays import Singles
+from emaflow.core.progress import progress
+from emaflow.neural.batches import Batches, Regularisation
+from emaflow.neural.ensemble import STACKED, Scaler, fit_scaler, member_positions
+from emaflow.neural.examples import Example, hold_out, unpacked
 from emaflow.neural.network import Layers, Tape, backward, forward, random_layers
 from emaflow.neural.optimiser import Optimiser
+from emaflow.neural.schedule import Recipe, member_count
 
-log = logging.getLogger(__name__)
-
-COVERAGE = 0.9
+logger = logging.getLogger(__name__)
 
 _WIDTH = 96
-_WIDE_INPUT = 200  # values a frame; beyond this, the first layer has a single tap
 _RATE, _WARM_UP_STEPS = 6e-3, 20
 _HUBER = 0.2  # in standard deviations of a channel
 _USUAL_FRAMES, _LEAST_SIZE = 28_000, 0.4
 _PILOT_STEPS, _PILOT_SHARE, _PILOT_DIFFICULTY = 200, 1 / 4, 0.25
 _EASY, _HARD = 0.29, 0.47  # the pilot's error, as a share of the movement
-_LEAST_FRAMES = 100
-
-# From a predictor and an example's number: the positions as a user would get them, and their speech frames.
-Rehearsal = Callable[[Callable[[Inputs], Floats], int], tuple[Floats, Bools]]
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """How much to train.
-
-    Attributes:
-        steps: For each member, on a corpus of about five minutes.
-        members: On the easiest and on the hardest corpus, where averaging gains most.
-        held_share: Of the sentences, by each member.
-        effort: Scales the steps and, below 1, the members too.
-    """
-
-    steps: int
-    members: tuple[int, int]
-    held_share: float
-    effort: float = 1.0
+_MOST_HELD = 100  # recordings on which a network's errors are measured
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """All that decides an ensemble's members, so that each can be trained apart."""
+    """All that decides an ensemble's members, so that each can be trained apart.
+
+    Attributes:
+        positions: From mm to the networks' outputs.
+        base: The networks to start from, if any.
+        difficulty: From 0 to 1, by how much of the movement a pilot network misses in new sentences.
+    """
 
     examples: tuple[Example, ...]
     positions: Scaler
-    base: Ensemble | None
+    recipe: Recipe
+    base: tuple[Layers, ...]
     difficulty: float
     steps: float
     members: int
-    held_share: float
+
+    def split(self, member: int) -> tuple[list[int], list[int]]:
+        """The numbers of the examples that a member trains on, and of some that it does not.
+
+        To learn the usual spread on new sentences, the first two members must leave out the same.
+        """
+        turn = max(member - self.recipe.follows_spread, 0)
+        trained, held = hold_out(self.examples, self.recipe.held_share, turn)
+        return trained, held[:: len(held) // _MOST_HELD + 1]
 
 
-def make_plan(examples: Sequence[Example], schedule: Schedule, base: Ensemble | None) -> Plan:
-    trainer = _Trainer(examples, fit_scaler(np.vstack([example.positions for example in examples])), base)
-    size = max(sum(len(example.positions) for example in examples) / _USUAL_FRAMES, _LEAST_SIZE)
-    difficulty = trainer.difficulty(_PILOT_STEPS * min(schedule.effort, 1))
-    count = max(1, round(np.interp(difficulty, (0, 1), schedule.members) * min(schedule.effort, 1)))
-    steps = schedule.steps * schedule.effort * size**0.7
-    log.info("Training %d networks for %d steps each, at difficulty %.2f", count, steps, difficulty)
-    return Plan(tuple(examples), trainer.positions, base, difficulty, steps, count, schedule.held_share)
+def make_plan(examples: Sequence[Example], recipe: Recipe, effort: float, base: Sequence[Layers]) -> Plan:
+    """`effort` scales the steps and, below 1, the members too."""
+    measured = np.vstack([example.positions for example in examples])
+    pilot = Plan(
+        tuple(examples),
+        fit_scaler(measured),
+        replace(recipe, held_share=_PILOT_SHARE),
+        tuple(base),
+        _PILOT_DIFFICULTY,
+        _PILOT_STEPS * min(effort, 1),
+        members=1,
+    )
+    difficulty = float(np.interp(_missed_share(pilot), (_EASY, _HARD), (0, 1)))
+    members = member_count(float(np.interp(difficulty, (0, 1), recipe.members)), effort)
+    members += members == 3 < member_count(recipe.members[1], effort)  # which takes two cores no longer
+    steps = recipe.steps * effort * max(len(measured) / _USUAL_FRAMES, _LEAST_SIZE) ** 0.7
+    logger.info("Training %d networks for %d steps each, at difficulty %.2f", members, steps, difficulty)
+    return replace(pilot, recipe=recipe, difficulty=difficulty, steps=steps, members=members)
 
 
 def fit_member(plan: Plan, number: int) -> Layers:
-    trained, _ = _hold_out(plan.examples, plan.held_share, number)
-    trainer = _Trainer(plan.examples, plan.positions, plan.base)
-    return trainer.train(trained, _regularisation(plan.difficulty), plan.steps, number)
-
-
-def calibrated(plan: Plan, members: Sequence[Layers], rehearse: Rehearsal | None = None) -> Ensemble:
-    trainer = _Trainer(plan.examples, plan.positions, plan.base)
-    errors = [
-        each
-        for number, layers in enumerate(members)
-        for each in trainer.errors(layers, _hold_out(plan.examples, plan.held_share, number)[1], rehearse)
-    ]
-    return Ensemble(tuple(members), plan.positions, _half_width(errors))
+    rng, regularisation = np.random.default_rng(number), _regularisation(plan)
+    layers = deepcopy(plan.base[number % len(plan.base)]) if plan.base else _random_layers(plan, rng)
+    batches = Batches([plan.examples[n] for n in plan.split(number)[0]], plan.positions, regularisation, rng)
+    optimiser, count = Optimiser(layers, regularisation.decay), int(np.ceil(plan.steps))
+    for step in progress(range(count), count, f"Training network {number + 1} of {plan.members}"):
+        signal, targets, weights = batches.draw()
+        tape = Tape([], [])
+        output = forward(layers, signal, tape, batches.mask)
+        gradient = huber_gradient(output.reshape(targets.shape) - targets, weights).reshape(output.shape)
+        rate = _RATE * min((step + 1) / _WARM_UP_STEPS, 1, 1.5 * (1 - step / count))
+        optimiser.step(backward(layers, tape, gradient), rate)
+    return layers
 
 
 def huber_gradient(errors: Singles, weights: Singles) -> Singles:
@@ -91,82 +95,33 @@ def huber_gradient(errors: Singles, weights: Singles) -> Singles:
     return errors.clip(-_HUBER, _HUBER) * weights / (errors.shape[0] * errors.shape[1])
 
 
-@dataclass(frozen=True, eq=False)
-class _Trainer:
-    examples: Sequence[Example]
-    positions: Scaler
-    base: Ensemble | None
-
-    def difficulty(self, steps: float) -> float:
-        """From 0 to 1, by how much of the movement a briefly trained network misses in new sentences."""
-        trained, held = _hold_out(self.examples, _PILOT_SHARE, 0)
-        pilot = self.train(trained, _regularisation(_PILOT_DIFFICULTY), steps, 0)
-        errors = np.vstack([error for error, _ in self.errors(pilot, held, None)])
-        missed = np.sqrt((errors**2).mean(axis=0)).sum() / self.positions.scale.sum()
-        log.debug("The pilot network misses %.3f of the movement", missed)
-        return float(np.interp(missed, (_EASY, _HARD), (0, 1)))
-
-    def train(
-        self, numbers: Sequence[int], regularisation: Regularisation, steps: float, seed: int
-    ) -> Layers:
-        rng = np.random.default_rng(seed)
-        layers = self._start(seed, rng)
-        batches = Batches([self.examples[number] for number in numbers], self.positions, regularisation, rng)
-        optimiser = Optimiser(layers, regularisation.decay)
-        count = int(np.ceil(steps))
-        for step in range(count):
-            signal, targets, weights = batches.draw()
-            tape = Tape([], [])
-            output = forward(layers, signal, tape, batches.mask)
-            gradient = huber_gradient(output.reshape(targets.shape) - targets, weights).reshape(output.shape)
-            rate = _RATE * min((step + 1) / _WARM_UP_STEPS, 1, 1.5 * (1 - step / count))
-            optimiser.step(backward(layers, tape, gradient), rate)
-        return layers
-
-    def errors(
-        self, layers: Layers, numbers: Sequence[int], rehearse: Rehearsal | None
-    ) -> list[tuple[Floats, Bools]]:
-        def predict(inputs: Inputs) -> Floats:
-            return mean_positions([layers], self.positions, inputs)
-
-        result = []
-        for number in numbers:
-            inputs = self.examples[number].inputs
-            guess, speech = rehearse(predict, number) if rehearse else (predict(inputs), inputs.speech)
-            result.append((guess - self.examples[number].positions, speech))
-        return result
-
-    def _start(self, number: int, rng: np.random.Generator) -> Layers:
-        if self.base:
-            return deepcopy(self.base.members[number % len(self.base.members)])
-        inputs = self.examples[0].inputs
-        width, outputs = inputs.frames.shape[1], STACKED * len(self.positions.scale)
-        taps = 1 if width > _WIDE_INPUT else 3
-        return random_layers(STACKED * width + len(inputs.summary), _WIDTH, outputs, taps, rng)
+def _missed_share(pilot: Plan) -> float:
+    layers, held = fit_member(pilot, 0), [pilot.examples[number] for number in pilot.split(0)[1]]
+    errors = np.vstack(
+        [member_positions([layers], pilot.positions, unpacked(e.versions[0]))[0] - e.positions for e in held]
+    )
+    known = ~np.isnan(errors).all(axis=0)
+    if not known.any():
+        return _HARD
+    missed = np.sqrt(np.nanmean(errors[:, known] ** 2, axis=0)).sum() / pilot.positions.scale[known].sum()
+    logger.debug("The pilot network misses %.3f of the movement", missed)
+    return float(missed)
 
 
-def _regularisation(difficulty: float) -> Regularisation:
+def _random_layers(plan: Plan, rng: np.random.Generator) -> Layers:
+    inputs = plan.examples[0].versions[0]
+    states = 0 if inputs.states is None else inputs.states.shape[1]
+    width = STACKED * inputs.frames.shape[1] + states + len(inputs.summary)
+    taps = 1 if states else 3  # an encoder has looked around already
+    return random_layers(width, _WIDTH, STACKED * len(plan.positions.scale), plan.recipe.dilations, taps, rng)
+
+
+def _regularisation(plan: Plan) -> Regularisation:
+    difficulty = plan.difficulty
     return Regularisation(
         dropout=0.2 * difficulty,
         decay=0.15 + 0.75 * difficulty,
         noise=0.08 + 0.12 * difficulty,
-        tempo=0.1 + 0.2 * difficulty,
+        tempo=0.1 + (plan.recipe.tempo - 0.1) * difficulty,
+        copy_share=0.3 + 0.25 * difficulty,
     )
-
-
-def _hold_out(examples: Sequence[Example], share: float, turn: int) -> tuple[list[int], list[int]]:
-    """The numbers of the examples to train on and to hold out. Each turn holds out other sentences."""
-    _, groups = np.unique([example.sentence for example in examples], return_inverse=True)
-    if groups.max() < 3:  # too few to spare one
-        groups = np.arange(len(examples))
-    count = groups.max() + 1
-    order = np.random.default_rng(0).permutation(count)
-    size = max(1, round(share * count))
-    held = np.isin(groups, np.roll(order, -turn * size)[:size])
-    return np.flatnonzero(held if held.all() else ~held).tolist(), np.flatnonzero(held).tolist()
-
-
-def _half_width(held_out: Sequence[tuple[Floats, Bools]]) -> Singles:
-    errors, speech = (np.concatenate(part) for part in zip(*held_out, strict=True))
-    kinds = [errors[kind] if kind.sum() >= _LEAST_FRAMES else errors for kind in (~speech, speech)]
-    return np.array([np.quantile(np.abs(kind), COVERAGE, axis=0) for kind in kinds], np.float32)

@@ -1,8 +1,10 @@
-"""A trained `-best` system, as it is saved."""
+"""A trained `-best` or `-light` system, as it is saved."""
 
 from dataclasses import dataclass
 
+from emaflow.alignment.robust import RobustAligner
 from emaflow.core.arrays import Floats, Singles
+from emaflow.neural.doubts import Familiar
 from emaflow.neural.duration_model import PhoneDurationModel
 from emaflow.neural.ensemble import Ensemble
 from emaflow.neural.normaliser import AcousticNormaliser
@@ -25,9 +27,11 @@ class NeuralModel:
     """The networks, and what turns a query into their input.
 
     Attributes:
-        normaliser: Set if the model listens.
-        phones: Each phone's vector, if the model reads.
-        duration_model, oracle: Set if it only reads.
+        normaliser, familiar: For audio. Format 1 lacks the second.
+        phones: Each phone's vector, for text.
+        duration_model: For text alone.
+        oracle: For text with natural durations.
+        aligner: For text and audio. Format 1 uses the fold's aligner instead.
     """
 
     channels: tuple[str, ...]
@@ -36,3 +40,5 @@ class NeuralModel:
     phones: dict[str, Singles] | None = None
     duration_model: PhoneDurationModel | None = None
     oracle: Oracle | None = None
+    aligner: RobustAligner | None = None
+    familiar: Familiar | None = None

@@ -11,7 +11,6 @@ import numpy as np
 
 from emaflow.core.arrays import Singles
 
-_DILATIONS = (1, 1, 2, 4, 1)
 _GATE_SLOPE = 1.7
 
 Mask = Callable[[tuple[int, ...]], Singles]
@@ -41,10 +40,12 @@ class Tape:
     slopes: list[Singles]
 
 
-def random_layers(inputs: int, width: int, outputs: int, first_taps: int, rng: np.random.Generator) -> Layers:
-    widths = [inputs, *[width] * (len(_DILATIONS) - 1), outputs]
+def random_layers(
+    inputs: int, width: int, outputs: int, dilations: Sequence[int], first_taps: int, rng: np.random.Generator
+) -> Layers:
+    widths = [inputs, *[width] * (len(dilations) - 1), outputs]
     layers: list[Layer] = []
-    for dilation, (before, after) in zip(_DILATIONS, pairwise(widths), strict=True):
+    for dilation, (before, after) in zip(dilations, pairwise(widths), strict=True):
         taps = 3 if layers else first_taps
         weights = rng.standard_normal((taps, before, after), np.float32) * (0.7 / (taps * before) ** 0.5)
         layers.append(Layer(weights, np.zeros(after, np.float32), dilation))
@@ -81,6 +82,11 @@ def backward(layers: Layers, tape: Tape, gradient: Singles) -> list[Singles]:
             gradient = _convolve(gradient, layer.weights[::-1].swapaxes(1, 2), layer.dilation)
             gradient *= tape.slopes[number - 1]
     return result
+
+
+def reach(layers: Layers) -> int:
+    """How many steps to either side an output depends on."""
+    return sum(len(layer.weights) // 2 * layer.dilation for layer in layers)
 
 
 def parameters(layers: Sequence[Layer]) -> list[Singles]:

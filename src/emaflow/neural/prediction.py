@@ -12,12 +12,15 @@ from emaflow.core.query import Query
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.features.articulation import articulatory_features
+from emaflow.features.extract import acoustic_features
 from emaflow.features.level import RATE_HZ
-from emaflow.neural.analysis import analyse_with
-from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
-from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
+from emaflow.neural.analysis import Analysis, analyse_with
+from emaflow.neural.doubts import find_doubts
+from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs, member_positions
+from emaflow.neural.inputs import from_untimed, joined, natural_inputs
+from emaflow.neural.intervals import disagreement, half_widths
 from emaflow.neural.model import NeuralModel
-from emaflow.neural.normaliser import AcousticFeatures, AcousticNormaliser
+from emaflow.neural.normaliser import AcousticNormaliser
 from emaflow.neural.oracle import STATE_FRAMING, closest_path, phone_boundaries
 from emaflow.neural.phones import phone_inputs
 from emaflow.text.inventory import Inventory
@@ -41,12 +44,12 @@ def predict_neural(
         frames = FRAMING.frames(query.duration_s or query.state_durations.sum() * STATE_FRAMING.frame_s)
         ensemble, targets = model.oracle.ensemble, model.oracle.targets
         inputs = natural_inputs(model.phones, targets, inventory, transcript, query.state_durations, frames)
-        return _prediction(model, ensemble, ensemble.predict(inputs), inputs, timed)
+        return _prediction(model, ensemble, inputs, timed)
     if transcript.boundaries is not None:
         frames = FRAMING.frames(query.duration_s or transcript.boundaries[-1])
         inputs = phone_inputs(model.phones, inventory, transcript, frames)
-        return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, transcript)
-    spoken = speak(
+        return _prediction(model, model.ensemble, inputs, transcript)
+    positions, inputs, timed = from_untimed(
         model.ensemble.predict,
         model.phones,
         model.duration_model,
@@ -55,7 +58,7 @@ def predict_neural(
         query.duration_s,
         query.rate,
     )
-    return _prediction(model, model.ensemble, *spoken)
+    return Prediction(_track(model, positions), timed, half_width=half_widths(model.ensemble, inputs.speech))
 
 
 def acoustics_of(model: NeuralModel, samples: Floats, threads: int = 1) -> dict[str, Array]:
@@ -85,24 +88,48 @@ def _from_audio(
     assert query.samples is not None
     duration_s = query.duration_s or len(query.samples) / RATE_HZ
     frames = FRAMING.frames(duration_s)
-    inputs = normaliser.inputs(
-        AcousticFeatures(**query.acoustics or acoustics_of(model, query.samples, query.threads)), frames
-    )
+    analysis = query.acoustics or acoustics_of(model, query.samples, query.threads)
+    inputs = normaliser.inputs(analysis, frames)
     if not model.phones:
-        return _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, None)
+        return _prediction(model, model.ensemble, inputs, None, analysis)
     assert inventory and aligner and query.transcript
-    found = heard_times(aligner, query.transcript, query.samples)
+    found = (
+        model.aligner.timed(analysis, query.transcript)
+        if model.aligner
+        else _timed_as_in_format_1(aligner, query.transcript, query.samples)
+    )
     timed = found or replace(
         query.transcript, boundaries=np.linspace(0, duration_s, len(query.transcript.phones) + 1)
     )
     inputs = joined(inputs, phone_inputs(model.phones, inventory, timed, frames))
-    prediction = _prediction(model, model.ensemble, model.ensemble.predict(inputs), inputs, timed)
-    return replace(prediction, aligned=found is not None)
+    return replace(_prediction(model, model.ensemble, inputs, timed, analysis), aligned=found is not None)
+
+
+def _timed_as_in_format_1(
+    aligner: "ForcedAligner", transcript: Transcript, samples: Floats
+) -> Transcript | None:
+    from emaflow.alignment.aligner import AlignerInput  # numba is slow to import
+
+    timing = aligner.align(AlignerInput(acoustic_features(samples, "mfcc")["mfcc"], transcript))
+    return None if timing is None else replace(transcript, boundaries=timing.boundaries)
 
 
 def _prediction(
-    model: NeuralModel, ensemble: Ensemble, positions: Floats, inputs: Inputs, timed: Transcript | None
+    model: NeuralModel,
+    ensemble: Ensemble,
+    inputs: Inputs,
+    timed: Transcript | None,
+    analysis: Analysis | None = None,
 ) -> Prediction:
-    track = Track(np.arange(len(positions), dtype=np.float64) * FRAMING.frame_s, model.channels, positions)
-    half_width = ensemble.half_width.astype(np.float64)[inputs.speech.astype(np.int64)]
-    return Prediction(track, timed, half_width=half_width)
+    positions = member_positions(ensemble.members, ensemble.positions, inputs)
+    ratio = disagreement(ensemble, positions, inputs.speech)
+    return Prediction(
+        _track(model, positions.mean(axis=0)),
+        timed,
+        half_width=half_widths(ensemble, inputs.speech, ratio),
+        doubts=find_doubts(model.familiar, analysis, inputs, ratio) if model.familiar and analysis else (),
+    )
+
+
+def _track(model: NeuralModel, positions: Floats) -> Track:
+    return Track(np.arange(len(positions), dtype=np.float64) * FRAMING.frame_s, model.channels, positions)

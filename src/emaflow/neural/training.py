@@ -1,49 +1,60 @@
-"""From a speaker's recordings to a `NeuralModel`."""
+"""From recordings to a `NeuralModel`: `prepare`, then `train_member` for each member, then `finish`.
+
+The recordings are cleaned and in the common space, and their transcripts are timed. NaN in a track means
+that there is nothing to learn there. No result depends on `threads`.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from emaflow.alignment.aligner import ForcedAligner
+import numpy as np
+
+from emaflow.alignment.robust import train_robust_aligner
 from emaflow.core.arrays import Bools, Floats, Singles
 from emaflow.core.conditions import NetworkCondition
-from emaflow.core.errors import ConfigError, InputError
+from emaflow.core.errors import InputError
 from emaflow.core.parallel import ordered_map
+from emaflow.core.progress import progress
 from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.corpus.records import Recording
 from emaflow.features.articulation import articulatory_features
-from emaflow.features.level import RATE_HZ
-from emaflow.neural.analysis import Analysis, analyse, augmented
-from emaflow.neural.batches import Example
-from emaflow.neural.duration_model import PhoneDurationModel, duration_features, fit_duration_model
-from emaflow.neural.ensemble import FRAMING, Inputs
-from emaflow.neural.fitting import Plan, Schedule, calibrated, fit_member, make_plan
-from emaflow.neural.inputs import heard_times, joined, natural_inputs, speak
+from emaflow.neural.adaptation import check_base
+from emaflow.neural.analysis import Analysis
+from emaflow.neural.doubts import fit_familiar
+from emaflow.neural.duration_model import duration_features, fit_duration_model
+from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs, Scaler
+from emaflow.neural.examples import Example, packed
+from emaflow.neural.fitting import Plan, fit_member, make_plan
+from emaflow.neural.inputs import from_untimed, joined, natural_inputs
+from emaflow.neural.intervals import Predict, calibrated
 from emaflow.neural.model import NeuralModel, Oracle
 from emaflow.neural.network import Layers
-from emaflow.neural.normaliser import AcousticFeatures, AcousticNormaliser, fit_normaliser
+from emaflow.neural.normaliser import fit_normaliser
 from emaflow.neural.oracle import STATE_FRAMING, STATES, MeasuredPhones, fit_targets
 from emaflow.neural.phones import phone_inputs, phone_vectors
+from emaflow.neural.schedule import ORACLE, recipe_of
 from emaflow.text.inventory import Inventory
 from emaflow.text.quinphones import CENTRE
 
-_LISTENING = Schedule(steps=1300, members=(2, 4), held_share=1 / 14)
-_READING = Schedule(steps=350, members=(2, 4), held_share=1 / 8)
-_ORACLE = Schedule(steps=250, members=(1, 3), held_share=1 / 14)
+_SAMPLE_S = 900  # of the recordings, from which all but the networks learn
+_ALIGNED_VERSIONS = 3
 
-
+# A recording's analysis, and then those of its copies.
 FeaturesOf = Callable[[Recording], Iterable[Analysis]]
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """What the members learn from, and the parts of the model that are ready before them."""
+    """What the members learn from.
+
+    Attributes:
+        model: Complete but for its ensemble, which has no members yet.
+        inventory, transcripts: For a text model, to measure its errors with durations of its own.
+    """
 
     plan: Plan
-    channels: tuple[str, ...]
-    normaliser: AcousticNormaliser | None = None
-    phones: dict[str, Singles] | None = None
-    duration_model: PhoneDurationModel | None = None
+    model: NeuralModel
     inventory: Inventory | None = None
     transcripts: tuple[Transcript, ...] = ()
 
@@ -62,19 +73,29 @@ def prepare(
     recordings: Sequence[Recording],
     features_of: FeaturesOf,
     inventory: Inventory | None,
-    aligner: ForcedAligner | None,
+    aligner: object,
     base: NeuralModel | None,
     threads: int,
 ) -> TrainingSet:
-    job = _Job(condition, recordings, base, threads)
+    """The `inventory` and the transcripts may be None for audio alone. `base` is a model to start from."""
+    channels = _track(recordings[0]).channels
     if base:
-        _check_base(condition, base, job.channels)
-    if condition.input == "audio":
-        return _train_listener(job, features_of, None, None)
-    assert inventory is not None
-    if condition.input == "both":
-        return _train_listener(job, features_of, inventory, aligner)
-    return _train_reader(job, inventory)
+        check_base(condition, base, channels)
+    nothing = np.zeros(0, np.float32)
+    model = NeuralModel(base.channels if base else channels, Ensemble((), Scaler(nothing, nothing), nothing))
+    if condition.input != "audio":
+        assert inventory
+        model = replace(model, phones=phone_vectors(inventory, base.phones if base else None))
+    if condition.input == "text":
+        assert inventory
+        model, examples = _from_text(model, recordings, inventory)
+    else:
+        model, examples = _from_audio(model, condition, recordings, features_of, inventory, base, threads)
+    effort = condition.training.network_effort
+    plan = make_plan(examples, recipe_of(condition), effort, base.ensemble.members if base else ())
+    if condition.input == "text":
+        return TrainingSet(plan, model, inventory, tuple(map(_transcript, recordings)))
+    return TrainingSet(plan, model)
 
 
 def train_member(training_set: TrainingSet, number: int) -> Member:
@@ -82,103 +103,19 @@ def train_member(training_set: TrainingSet, number: int) -> Member:
 
 
 def finish(training_set: TrainingSet, members: Sequence[Member]) -> NeuralModel:
-    s = training_set
+    plan, model, inventory = training_set.plan, training_set.model, training_set.inventory
 
-    def rehearse(predict: Callable[[Inputs], Floats], number: int) -> tuple[Floats, Bools]:
-        assert s.phones and s.duration_model and s.inventory
-        duration_s = (len(s.plan.examples[number].positions) - 1) * FRAMING.frame_s
-        positions, inputs, _ = speak(
-            predict, s.phones, s.duration_model, s.inventory, s.transcripts[number], duration_s
+    def untimed(predict: Predict, number: int) -> tuple[Floats, Bools]:
+        assert model.phones and model.duration_model and inventory
+        duration_s = (len(plan.examples[number].positions) - 0.5) * FRAMING.frame_s
+        transcript = training_set.transcripts[number]
+        positions, inputs, _ = from_untimed(
+            predict, model.phones, model.duration_model, inventory, transcript, duration_s
         )
         return positions, inputs.speech
 
-    ensemble = calibrated(s.plan, [each.layers for each in members], rehearse if s.duration_model else None)
-    return NeuralModel(s.channels, ensemble, s.normaliser, s.phones, s.duration_model)
-
-
-def train_neural(
-    condition: NetworkCondition,
-    recordings: Sequence[Recording],
-    inventory: Inventory | None,
-    aligner: ForcedAligner | None,
-    base: NeuralModel | None,
-    threads: int,
-) -> NeuralModel:
-    def features_of(recording: Recording) -> list[Analysis]:
-        samples = recording.samples()
-        return [analyse(samples, condition.encoder), *augmented(samples, condition.encoder)]
-
-    prepared = prepare(condition, recordings, features_of, inventory, aligner, base, threads)
-    members = ordered_map(lambda number: train_member(prepared, number), range(prepared.members), threads)
-    model = finish(prepared, list(members))
-    if condition.input != "text" or inventory is None:
-        return model
-    return replace(model, oracle=train_oracle(condition, recordings, inventory, model, base, threads))
-
-
-@dataclass(frozen=True, eq=False)
-class _Job:
-    condition: NetworkCondition
-    recordings: Sequence[Recording]
-    base: NeuralModel | None
-    threads: int
-
-    @property
-    def channels(self) -> tuple[str, ...]:
-        """In the order that the base model's networks give them."""
-        own = _track(self.recordings[0]).channels
-        return self.base.channels if self.base and set(self.base.channels) == set(own) else own
-
-    def budget(self, usual: Schedule) -> Schedule:
-        return replace(usual, effort=self.condition.training.network_effort)
-
-    def positions(self, recording: Recording, frames: int, feature_set: str) -> Singles:
-        track = _track(recording)
-        columns = [track.channels.index(channel) for channel in self.channels]
-        return articulatory_features(track, frames, feature_set)[:, columns]
-
-    def example(self, recording: Recording, inputs: Inputs) -> Example:
-        return Example(inputs, self.positions(recording, len(inputs.frames), "mfcc"), recording.sentence)
-
-
-def _train_listener(
-    job: _Job, features_of: FeaturesOf, inventory: Inventory | None, aligner: ForcedAligner | None
-) -> TrainingSet:
-    base, encoder = job.base, job.condition.encoder
-    vectors = phone_vectors(inventory, base.phones if base else None) if inventory else None
-
-    def listen(recording: Recording) -> tuple[AcousticFeatures, Inputs | None]:
-        sound = AcousticFeatures(**next(iter(features_of(recording))))
-        if not (vectors and inventory and aligner):
-            return sound, None
-        # Even where labels give the times, the networks learn from such times as they will be given.
-        labelled = recording.samples()[: round(recording.duration_s * RATE_HZ)]
-        timed = heard_times(aligner, _transcript(recording), labelled) or _transcript(recording)
-        return sound, phone_inputs(vectors, inventory, timed, _frames(recording))
-
-    heard = list(ordered_map(listen, job.recordings, job.threads))
-    normaliser = fit_normaliser([sound for sound, _ in heard], encoder, base.normaliser if base else None)
-    examples = []
-    for recording, (sound, phones) in zip(job.recordings, heard, strict=True):
-        inputs = normaliser.inputs(sound, _frames(recording))
-        examples.append(job.example(recording, joined(inputs, phones) if phones else inputs))
-    plan = make_plan(examples, job.budget(_LISTENING), base.ensemble if base else None)
-    return TrainingSet(plan, job.channels, normaliser, vectors)
-
-
-def _train_reader(job: _Job, inventory: Inventory) -> TrainingSet:
-    base, recordings = job.base, job.recordings
-    vectors = phone_vectors(inventory, base.phones if base else None)
-    timed = [_transcript(recording) for recording in recordings]
-    features = [duration_features(vectors, inventory, transcript) for transcript in timed]
-    duration_model = fit_duration_model(features, timed, [recording.sentence for recording in recordings])
-    examples = [
-        job.example(recording, phone_inputs(vectors, inventory, transcript, _frames(recording)))
-        for recording, transcript in zip(recordings, timed, strict=True)
-    ]
-
-    plan = make_plan(examples, job.budget(_READING), base.ensemble if base else None)
-    return TrainingSet(plan, job.channels, None, vectors, duration_model, inventory, tuple(timed))
+    layers = [member.layers for member in members]
+    return replace(model, ensemble=calibrated(plan, layers, untimed if model.duration_model else None))
 
 
 def train_oracle(
@@ -189,52 +126,102 @@ def train_oracle(
     base: NeuralModel | None,
     threads: int,
 ) -> Oracle:
-    job, vectors = _Job(condition, recordings, base, threads), model.phones
-    assert vectors
-    recordings, utterances = [], []
-    for recording in job.recordings:
+    """The networks with which a text model takes natural durations."""
+    assert model.phones
+    kept, measured = [], []
+    for recording in recordings:
         transcript, frames = _transcript(recording), STATE_FRAMING.frames(recording.duration_s)
         if transcript.boundaries is not None and frames >= STATES * len(transcript.phones):
+            positions = _positions(model, recording, frames, "lsf")
             boundaries = STATE_FRAMING.frame_boundaries(transcript.boundaries, frames)
-            recordings.append(recording)
-            utterances.append(
-                MeasuredPhones(
-                    job.positions(recording, frames, "lsf"),
-                    inventory.encode(transcript)[:, CENTRE],
-                    boundaries,
-                )
-            )
-    if not utterances:
+            kept.append(recording)
+            measured.append(MeasuredPhones(positions, inventory.encode(transcript)[:, CENTRE], boundaries))
+    if not kept:
         raise InputError(
             "Every training recording has under 25 ms a phone. Check that the labels match the audio."
         )
-    targets, durations = fit_targets(utterances, inventory.pooled + 1)
-    examples = [
-        job.example(
-            each, natural_inputs(vectors, targets, inventory, _transcript(each), lengths, _frames(each))
-        )
-        for each, lengths in zip(recordings, durations, strict=True)
-    ]
-    plan = make_plan(examples, job.budget(_ORACLE), base.oracle.ensemble if base and base.oracle else None)
+    targets, durations = fit_targets(measured, inventory.pooled + 1)
+    examples = []
+    for each, lengths in zip(kept, durations, strict=True):
+        inputs = natural_inputs(model.phones, targets, inventory, _transcript(each), lengths, _frames(each))
+        examples.append(_example(model, each, [inputs]))
+    start = base.oracle.ensemble.members if base and base.oracle else ()
+    plan = make_plan(examples, ORACLE, condition.training.network_effort, start)
     members = ordered_map(lambda number: fit_member(plan, number), range(plan.members), threads)
     return Oracle(targets, calibrated(plan, list(members)))
 
 
-def _check_base(condition: NetworkCondition, base: NeuralModel, channels: tuple[str, ...]) -> None:
-    base_input = "text" if not base.normaliser else "both" if base.phones else "audio"
-    encoder = base.normaliser.encoder if base.normaliser else None
-    if base_input != condition.input:
-        fault = f"its input is {base_input}, not {condition.input}"
-    elif base.channels != channels:
-        fault = f"its channels are {', '.join(base.channels)}, and the corpus has {', '.join(channels)}"
-    elif encoder != condition.encoder:
-        fault = f"its encoder is {encoder}" if encoder else "it was trained without an encoder"
-    else:
-        return
-    raise ConfigError(
-        f"Training cannot start from {condition.adapt_from}: {fault}. "
-        "Set adapt_from to a model with the same input, channels and encoder."
+def _from_text(
+    model: NeuralModel, recordings: Sequence[Recording], inventory: Inventory
+) -> tuple[NeuralModel, list[Example]]:
+    assert model.phones
+    timed = [_transcript(recording) for recording in recordings]
+    features = [duration_features(model.phones, inventory, transcript) for transcript in timed]
+    duration_model = fit_duration_model(features, timed, [recording.sentence for recording in recordings])
+    examples = [
+        _example(model, each, [phone_inputs(model.phones, inventory, _transcript(each), _frames(each))])
+        for each in recordings
+    ]
+    return replace(model, duration_model=duration_model), examples
+
+
+def _from_audio(
+    model: NeuralModel,
+    condition: NetworkCondition,
+    recordings: Sequence[Recording],
+    features_of: FeaturesOf,
+    inventory: Inventory | None,
+    base: NeuralModel | None,
+    threads: int,
+) -> tuple[NeuralModel, list[Example]]:
+    """Only a sample's analyses are held at once, so that memory grows little with the corpus."""
+    shuffled = [recordings[number] for number in np.random.default_rng(0).permutation(len(recordings))]
+    count = np.searchsorted(np.cumsum([each.duration_s for each in shuffled]), _SAMPLE_S) + 1
+    sample = {each.id: list(features_of(each)) for each in shuffled[:count]}
+    normaliser = fit_normaliser(list(sample.values()), condition.encoder, base.normaliser if base else None)
+    aligner = None
+    if model.phones:
+        aligner = train_robust_aligner(
+            (_labelled(analysis, each), _transcript(each))
+            for each in shuffled[:count]
+            for analysis in sample[each.id][:_ALIGNED_VERSIONS]
+        )
+
+    def example(recording: Recording) -> Example:
+        analyses, frames = sample.get(recording.id) or list(features_of(recording)), _frames(recording)
+        versions = [packed(normaliser.inputs(analysis, frames)) for analysis in analyses]
+        if aligner and model.phones and inventory:
+            # Even where labels give the times, the networks learn from such times as they will be given.
+            given = _transcript(recording)
+            timed = aligner.timed(_labelled(analyses[0], recording), given) or given
+            phones = phone_inputs(model.phones, inventory, timed, frames)
+            versions = [joined(inputs, phones) for inputs in versions]
+        warps = tuple(float(analysis.get("warp", np.zeros(1))[0]) for analysis in analyses)
+        return replace(_example(model, recording, versions), warps=warps)
+
+    examples = list(
+        progress(ordered_map(example, recordings, threads), len(recordings), "Preparing examples")
     )
+    familiar = fit_familiar([clean for clean, *_ in sample.values()], examples)
+    return replace(model, normaliser=normaliser, aligner=aligner, familiar=familiar), examples
+
+
+def _labelled(analysis: Analysis, recording: Recording) -> Analysis:
+    """Without the audio that runs on after the EMA or the labels."""
+    kept = {name: analysis[name][: _frames(recording)] for name in ("cepstra", "loud")}
+    return {**analysis, **kept} if kept["loud"].any() else analysis
+
+
+def _example(model: NeuralModel, recording: Recording, versions: Sequence[Inputs]) -> Example:
+    return Example(
+        tuple(versions), _positions(model, recording, _frames(recording), "mfcc"), recording.sentence
+    )
+
+
+def _positions(model: NeuralModel, recording: Recording, frames: int, feature_set: str) -> Singles:
+    track = _track(recording)
+    columns = [track.channels.index(channel) for channel in model.channels]
+    return articulatory_features(track, frames, feature_set)[:, columns]
 
 
 def _track(recording: Recording) -> Track:
