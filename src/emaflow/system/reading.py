@@ -212,7 +212,7 @@ def _check_phones(model: Model, transcript: Transcript, duration_s: float | None
 
 def _check_agreement(model: Model, query: Query, recording: Path, remarks: Remarks) -> None:
     assert query.samples is not None and query.transcript and model.aligner
-    if robust := getattr(model.network, "aligner", None):
+    if robust := model.network and model.network.aligner:
         verdict = judge(robust.aligner, robust.example(query.acoustics, query.transcript))
     else:
         mfcc = acoustic_features(query.samples, "mfcc")["mfcc"]
