@@ -107,6 +107,7 @@ def test_a_table_gives_groups_as_people_save_it(tmp_path, table):
     ("table", "cause"),
     [
         ("001\tAnn\n", "no column named id"),
+        ("id\tspeaker\n001\tAnn\n002\tann.\n", "line 3 has the speaker 'ann.', and an earlier line 'Ann'"),
         ("id\tspeaker\n001\tAnn\n0*\tBo\n", "line 3 gives 001 a second, different speaker"),
         ("id\tspeaker\n001\tAnn\tsad\n", "line 2 does not have"),
         ("id\tmood\tMood\n001\ta\tb\n", "each of its columns once"),

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -171,7 +172,7 @@ def _with_folders(names: Mapping[str, Identity], stated: Mapping[str, dict[str, 
 
 def _read_table(path: Path) -> list[tuple[int, str, dict[str, str]]]:
     """The line, the id and the filled cells of each row."""
-    lines = read_text(path).split("\n")
+    lines = read_text(path).splitlines(keepends=True)
     starts = (n for n, line in enumerate(lines) if _id_column(re.split(r"[\s,;|]+", line)) is not None)
     first = next(starts, None)
     if first is None:
@@ -195,7 +196,20 @@ def _read_table(path: Path) -> list[tuple[int, str, dict[str, str]]]:
             raise FileError(path, cause, "Part the cells of every line in the same way.")
         cells = {group: cell for group, cell in zip(groups, row, strict=False) if group and cell}
         table.append((number, cells.pop(groups[id_column]), cells))
+    _check_spellings(path, table)
     return table
+
+
+def _check_spellings(path: Path, table: list[tuple[int, str, dict[str, str]]]) -> None:
+    """A slip of the shift key must not make a second speaker. In a short symbol, such as a vowel, it may."""
+    spellings: dict[tuple[str, str], str] = {}
+    for number, _, cells in table:
+        for group, value in cells.items():
+            plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+            usual = spellings.setdefault((group, plain), value)
+            if usual != value and (group in ("speaker", "session") or len(plain) > 2):
+                cause = f"line {number} has the {group} {value!r}, and an earlier line {usual!r}"
+                raise FileError(path, cause, "Spell them alike, or if they differ, give them other names.")
 
 
 def _id_column(heads: list[str]) -> int | None:
