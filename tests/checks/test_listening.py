@@ -142,6 +142,11 @@ def test_a_lost_or_wild_sensor_is_not_taken_for_a_foreign_file(demo):
     assert not {"lag", "foreign-ema"} & {finding.kind for finding in ema_findings(moved(demo, MIXED, damage))}
 
 
+def test_a_sensor_that_most_recordings_lack_does_not_make_the_others_foreign(demo):
+    corpus = moved(demo, list(demo.recordings)[6:], lambda p: np.where(np.arange(12) < 6, np.nan, p))
+    assert check_synchrony(Session("", list(corpus.recordings.values()), ())) == []
+
+
 def test_single_words_are_not_excluded_by_chance_but_show_a_common_lag(whole_demo):
     def word(recording):
         times = np.arange(90) / 200

@@ -9,10 +9,9 @@ from emaflow.core.transcript import SILENCES
 from emaflow.corpus.consistency.groups import Groups
 from emaflow.corpus.consistency.likeness import Likeness
 from emaflow.corpus.records import Recording
-from emaflow.corpus.settings import CorpusSettings
 
 
-def sentences_of(recordings: Sequence[Recording], settings: CorpusSettings | None = None) -> dict[str, str]:
+def sentences_of(recordings: Sequence[Recording]) -> dict[str, str]:
     """Map each id to the first id that a chain of repetitions and copies links it to."""
     ordered = sorted(recordings, key=lambda recording: recording.id)
     groups = Groups(len(ordered))

@@ -13,6 +13,7 @@ LEAST_SHARE, LEAST_RECORDINGS = 0.25, 3  # a smaller group is excluded recording
 ONE_SENSOR_MM, ALL_SENSORS_MM = 9.0, 4.0
 APART_SDS, JITTER_MM = 6.0, 0.5
 SCALE_RATIO = 2.0
+LARGEST_MOUTH_MM = 100.0
 
 
 def check_halves(session: Session) -> list[Finding]:
@@ -23,7 +24,9 @@ def check_halves(session: Session) -> list[Finding]:
     columns = sensor_columns(next(iter(tracks.values())).channels)
     centres = np.array([np.nanmean(track.positions, axis=0) for track in tracks.values()])
     centres = centres[:, list(columns.values())]
-    if (second := _second_group(centres)) is None:
+    # In a unit smaller than mm, ordinary differences would look like shifts.
+    scale = max(np.percentile(np.ptp(centres, axis=1).max(axis=1), 10) / LARGEST_MOUTH_MM, 1)
+    if (second := _second_group(centres / scale)) is None:
         return []
     difference, remedy = _difference(
         list(columns), *(np.median(centres[rows], axis=0) for rows in (~second, second))

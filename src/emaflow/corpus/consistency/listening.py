@@ -11,6 +11,7 @@ from emaflow.corpus.consistency.frames import FRAME_S
 from emaflow.corpus.consistency.session import Session, spread
 from emaflow.corpus.consistency.synchrony import (
     LAGS,
+    REACH,
     Clock,
     QuickModel,
     Signals,
@@ -100,7 +101,9 @@ def _learn(sample: Sequence[Signals], lag: int, stretch: float = 1.0) -> _Judge 
         model = QuickModel(list(lags), list(lags.values()), stretch)
         curves = {signals: model.correlations(signals) for signals in sample}
         peak = np.median([curves[each].max() for each in lags])
-        fits = {each: curve[LAGS == lags.get(each, lag)].max() for each, curve in curves.items()}
+        fits = {
+            each: curve[REACH + np.clip(lags.get(each, lag), -REACH, REACH)] for each, curve in curves.items()
+        }
         judge = _Judge(model, float(min(peak, np.percentile([fits[each] for each in lags], 75))))
         # Single words are too short to show their own lags, but together they show the common one.
         is_common = np.median(list(fits.values())) > RELATED

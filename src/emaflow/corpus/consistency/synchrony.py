@@ -132,15 +132,23 @@ class QuickModel:
         self._stretch = stretch
         self._fold = {each: number % _FOLDS for number, each in enumerate(recordings)}
         inputs, channels = recordings[0].contexts().shape[1], len(recordings[0].measured)
-        products = np.zeros((_FOLDS + 1, inputs + channels, inputs + channels))
-        for each, lag in zip(recordings, lags, strict=True):
-            both = np.hstack([each.contexts(), each.moved(lag, stretch)])
-            products[self._fold[each]] += both.T @ both
-        others = products.sum(axis=0) - products
-        self._weights = np.linalg.solve(
-            others[:, :inputs, :inputs] + _RIDGE * np.eye(inputs), others[:, :inputs, inputs:]
+        # Each channel learns only from the recordings that have it.
+        grams, crosses = (
+            np.zeros((_FOLDS + 1, channels, inputs, inputs)),
+            np.zeros((_FOLDS + 1, channels, inputs, 1)),
         )
-        covariance = others[-1, inputs:, inputs:]
+        scatter, frames = np.zeros((channels, channels)), np.full(channels, 1e-9)
+        for each, lag in zip(recordings, lags, strict=True):
+            contexts, movement = each.contexts(), each.moved(lag, stretch)
+            grams[self._fold[each], each.measured] += contexts.T @ contexts
+            crosses[self._fold[each], :, :, 0] += movement.T @ contexts
+            scatter += movement.T @ movement
+            frames += len(movement) * each.measured
+        weights = np.linalg.solve(
+            grams.sum(axis=0) - grams + _RIDGE * np.eye(inputs), crosses.sum(axis=0) - crosses
+        )
+        self._weights = weights[..., 0].transpose(0, 2, 1)
+        covariance = scatter / np.sqrt(np.outer(frames, frames))
         self._covariance = covariance / (np.trace(covariance) / channels + 1e-9) + 0.2 * np.eye(channels)
 
     def correlations(self, recording: Signals) -> Floats:
