@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,11 +23,20 @@ class Cost:
     peak_mb: float
 
 
+def environment_for(program: Path) -> dict[str, str]:
+    """Another installation's program must not find this checkout's code."""
+    is_ours = program.parent == Path(sys.executable).parent
+    return {name: value for name, value in os.environ.items() if is_ours or name != "PYTHONPATH"}
+
+
 def run(command: Sequence[object], log: Path) -> Cost:
     """Memory is the greatest sum over the command's processes, sampled five times a second."""
     with log.open("w") as output:
         start, peak, sampled = time.perf_counter(), 0, 0.0
-        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
+        words = list(map(str, command))
+        process = psutil.Popen(
+            words, stdout=output, stderr=subprocess.STDOUT, env=environment_for(Path(words[0]))
+        )
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             if time.perf_counter() - sampled > 0.2:
                 with suppress(psutil.Error):
@@ -36,7 +46,7 @@ def run(command: Sequence[object], log: Path) -> Cost:
             time.sleep(0.01)
     _, status, usage = ended
     if status:
-        raise SystemExit(f"{command[0]} failed. See {log}")
+        raise SystemExit(f"{command[0]} failed:\n{log.read_text()[-2000:]}")
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, peak / 1e6)
 
 

@@ -1,43 +1,40 @@
 """Filling a results folder with a sampled corpus and its features, so that a run starts after extraction."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from contextlib import chdir
+from typing import Any
 
 import numpy as np
 
 from benchmarks.synthetic import CHANNELS, FRAME_S, generate
-from emaflow.config.plan import Plan
-from emaflow.config.settings import load_settings
-from emaflow.core import store
 from emaflow.core.resources import DEMO_CORPUS
 from emaflow.core.track import Track
 from emaflow.corpus.records import Corpus, Recording
-from emaflow.text.frontend import FrontEnd
+from emaflow.experiment.analyses import Analysis
+from emaflow.jobs.run import Run
 
 PAPER_TRAIN, PAPER_TEST = 1200, 63
 
 
-def sample_into(out: Path, scale: float) -> None:
-    """Run on the demo corpus with this `out`, and Snakemake finds these files in place of its own."""
+def sample_into(config: Mapping[str, Any], scale: float) -> None:
+    """Run with this config, and Snakemake finds these files in place of those of the corpus that it names."""
     train, test = round(PAPER_TRAIN * scale), round(PAPER_TEST * scale)
-    any_sound = min((DEMO_CORPUS / "audio").iterdir())  # only the report's player opens it
-    recordings, features = {}, {"lsf": {}, "mfcc": {}}
-    for utterance in generate(train + test):
-        name, statics = utterance.id, utterance.statics
-        times = np.arange(len(statics["ema"])) * FRAME_S
-        track = Track(times, CHANNELS, statics["ema"].astype(np.float64))
-        recordings[name] = Recording(
-            name, any_sound, times[-1], track, utterance.transcript, utterance.text, name
-        )
-        features["lsf"][name] = {"lsf": statics["lsf"], "f0": statics["f0"]}
-        features["mfcc"][name] = {"mfcc": statics["lsf"][::2, -13:].copy()}
-    names = tuple(recordings)
-    store.save(
-        out / "work/corpus", Corpus(recordings, CHANNELS, (), False, names[train:], None, True, "sampled")
-    )
-    store.save(out / "work/front_end", FrontEnd())
-    plan = Plan(load_settings({"out": str(out), "engine": "builtin"}))
-    for kind, by_name in features.items():
-        batches = plan.batches(kind)
-        for batch in range(batches):
-            part = {name: by_name[name] for name in names[batch::batches]}
-            store.save(out / f"work/features/{kind}/{batch}-of-{batches}", part)
+    any_sound = min((DEMO_CORPUS / "audio").iterdir())  # only the checks and the report's player open it
+    run, recordings = Run(config), {}
+    run.settings.out.mkdir(parents=True)
+    with chdir(run.settings.out):
+        analyses = run.workspace.context().analyses
+        for utterance in generate(train + test):
+            name, statics, transcript = utterance.id, utterance.statics, utterance.transcript
+            times = np.arange(len(statics["ema"])) * FRAME_S
+            track = Track(times, CHANNELS, statics["ema"].astype(np.float64))
+            recordings[name] = recording = Recording(
+                name, any_sound, float(times[-1]), track, transcript, utterance.text, name,
+                audio_digest=name,
+                speech_s=(transcript.boundaries[1], transcript.boundaries[-2]),
+                mfcc=statics["lsf"][::2, -13:].copy(),
+            )  # fmt: skip
+            features = {"lsf": statics["lsf"], "f0": statics["f0"]}
+            analyses.put(analyses.path(recording, Analysis("lsf")), [features])
+        tested = tuple(recordings)[train:]
+        run.workspace.save_corpus(Corpus(recordings, CHANNELS, (), False, tested, None, True, "sampled"))

@@ -84,6 +84,3 @@ class TrainedStage:
 
     model: TiedHmms
     unaligned: tuple[str, ...] = ()
-
-
-Trained = Unaligned = TrainedStage

@@ -62,9 +62,6 @@ def tree_statistics(
     return result
 
 
-saplings = tree_statistics
-
-
 def grow(statistics: TreeStatistics, engine: Engine, settings: TreeSettings) -> GrownTree:
     task, questions = statistics.task, statistics.questions
     tree = engine.cluster(task, statistics.contexts, questions, settings.mdl_factor, settings.min_frames)

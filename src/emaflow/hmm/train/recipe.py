@@ -60,9 +60,6 @@ def accumulate(model: TiedHmms, shard: TrainingData, engine: Engine) -> Statisti
     return replace(statistics, skipped=shard.too_short + statistics.skipped)
 
 
-expect = accumulate
-
-
 def maximise(spec: ModelSpec, model: TiedHmms, statistics: Statistics) -> TrainedStage:
     frames = statistics.occupancy.sum()
     if not frames:
