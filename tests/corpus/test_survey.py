@@ -112,6 +112,12 @@ def test_a_blemish_is_at_most_a_note_and_leaves_no_gap_in_training(folder, what,
     assert recording.samples().std() > 0
 
 
+def test_the_few_frames_of_a_mostly_lost_sensor_are_not_judged(folder):
+    folder.edit_track(1, setting(np.s_[15:, 10], np.nan))
+    assert list(folder.check()) == [("sim_0001", "dropout", "exclusion")]
+    assert (folder.fold.partial, folder.fold.faulty) == (("sim_0001",), {})
+
+
 def test_short_gaps_are_bridged_for_training_but_stay_in_the_measured_track(folder):
     folder.edit_track(1, setting(np.s_[100:103, 4], np.nan))
     folder.check()

@@ -45,7 +45,7 @@ class SensorStatistics:
     """How the sensors of one track behave; NaN for one that was never measured.
 
     Attributes:
-        centre: (sensors, 2), the mean position.
+        centre: (sensors, 2), the mean position; NaN too if most frames lack it, as a few tell little.
         movement: (sensors,), the standard deviation along the livelier axis.
         jump: (sensors,), the largest step that the steps around it do not explain.
         jump_s: (sensors,), when that was.
@@ -60,6 +60,12 @@ class SensorStatistics:
     @property
     def measured(self) -> list[str]:
         return [sensor for sensor, spread in zip(self.sensors, self.movement, strict=True) if spread >= 0]
+
+    @property
+    def located(self) -> list[str]:
+        return [
+            sensor for sensor, centre in zip(self.sensors, self.centre, strict=True) if np.isfinite(centre[0])
+        ]
 
     def of(self, sensors: tuple[str, ...]) -> "SensorStatistics":
         rows = [self.sensors.index(sensor) for sensor in sensors]
@@ -77,9 +83,8 @@ def sensor_statistics(track: Track) -> SensorStatistics:
         velocity = np.diff(points, axis=0) / np.diff(track.times)[:, None]
         surprise = (velocity[1:-1] - (velocity[:-2] + velocity[2:]) / 2) * np.diff(track.times)[1:-1, None]
         jumps = np.nan_to_num(np.hypot(*surprise.T))
-        rows.append(
-            [*present.mean(axis=0), present.std(axis=0).max(), jumps.max(), track.times[jumps.argmax() + 2]]
-        )
+        centre = present.mean(axis=0) if 2 * len(present) >= len(points) else np.full(2, np.nan)
+        rows.append([*centre, present.std(axis=0).max(), jumps.max(), track.times[jumps.argmax() + 2]])
     table = np.array(rows)
     return SensorStatistics(
         tuple(sensor_columns(track.channels)), table[:, :2], table[:, 2], table[:, 3], table[:, 4]
@@ -108,15 +113,15 @@ class ReferenceStatistics:
     @staticmethod
     def of(by_id: Mapping[str, SensorStatistics]) -> "ReferenceStatistics | None":
         """For the sensors that most of the tracks have, from the tracks that have them all."""
-        counts = Counter(sensor for own in by_id.values() for sensor in own.measured)
+        counts = Counter(sensor for own in by_id.values() for sensor in own.located)
         sensors = tuple(sensor for sensor, count in counts.items() if 2 * count > len(by_id))
-        whole = {name: own.of(sensors) for name, own in by_id.items() if set(sensors) <= set(own.measured)}
+        whole = {name: own.of(sensors) for name, own in by_id.items() if set(sensors) <= set(own.located)}
         return ReferenceStatistics(whole) if sensors and whole else None
 
     def faults(self, statistics: SensorStatistics) -> list[Fault]:
         own = statistics.of(self.sensors)
         # The distances between sensors tell a change of unit from a displacement.
-        present = np.isfinite(own.movement)
+        present = np.isfinite(own.centre[:, 0])
         size, usual_size = (
             np.ptp(centre[present], axis=0).max() if present.any() else 0.0
             for centre in (own.centre, self._centre)
@@ -129,7 +134,8 @@ class ReferenceStatistics:
             movement, usual = own.movement[index], self._movement[index]
             if own.jump[index] > max(JUMP_MM, JUMP_RATIO * self._jump[index]):
                 causes["jump"][sensor] = f"jumps by {own.jump[index]:.0f} mm at {own.jump_s[index]:.2f} s"
-            if (usual > STILL_MM and movement < STUCK_RATIO * usual) or movement > WILD_RATIO * max(usual, 2):
+            is_stuck = present[index] and usual > STILL_MM and movement < STUCK_RATIO * usual
+            if is_stuck or movement > WILD_RATIO * max(usual, 2):
                 causes["detached"][sensor] = (
                     f"moves by {movement:.2g} mm (standard deviation), where {usual:.2g} mm is usual"
                 )
