@@ -32,7 +32,7 @@ class Speaker:
     def fit(self, kind, recordings, effort=0.02, base=None, threads=1, encoder=None):
         training = NetworkTraining(network_effort=effort)
         condition = NetworkCondition("mine", kind, encoder=encoder, adapt_from="theirs", training=training)
-        prepared = prepare(condition, recordings, versions_of, self.inventory, None, base, threads)
+        prepared = prepare(condition, recordings, versions_of, self.inventory, base, threads)
         model = finish(prepared, [train_member(prepared, number) for number in range(prepared.members)])
         if kind != "text":
             return model

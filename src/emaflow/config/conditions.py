@@ -1,7 +1,7 @@
 """From the config's entries to conditions that make sense and that the corpus can support."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from cattrs import BaseConverter
@@ -13,6 +13,7 @@ from emaflow.core.conditions import (
     ExternalCondition,
     HmmCondition,
     NetworkCondition,
+    settings_in_effect,
 )
 from emaflow.core.errors import ConfigError, suggest
 from emaflow.formats.documents import Document
@@ -53,7 +54,8 @@ def named_condition(name: str, document: Document) -> Condition:
         conflicts = list(_idle_keys(own, condition, condition))
     if conflicts:
         raise ConfigError(f"conditions.{name}: {'; '.join(conflicts)}.")
-    return _without_idle_settings(condition, condition)
+    # With the others at their defaults, equal systems are equal records.
+    return BaseConverter().structure(settings_in_effect(condition, condition), _KINDS[method])
 
 
 def ancestry(name: str, entries: Mapping[str, Any]) -> list[str]:
@@ -106,17 +108,6 @@ def _idle_keys(given: Document, settings: Any, condition: Condition, place: str 
                 yield f"{place}{key} would have no effect, as it needs {needs.words}"
         elif isinstance(value, dict):
             yield from _idle_keys(value, getattr(settings, key), condition, f"{key}.")
-
-
-def _without_idle_settings(settings: Any, condition: Condition) -> Any:
-    """Put back the default of each setting that has no effect, so that equal systems are equal records."""
-    changes = {}
-    for field in fields(settings):
-        if (needs := field.metadata.get("needs")) and not needs.holds(condition):
-            changes[field.name] = field.default
-        elif is_dataclass(value := getattr(settings, field.name)):
-            changes[field.name] = _without_idle_settings(value, condition)
-    return replace(settings, **changes)
 
 
 def _conflicts(entry: Document) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What a condition is. The schema is made from these fields, and docs/conditions.md explains each."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from typing import Any, Literal, NamedTuple
 
 ALLOPHONE_CONTEXTS = ("no-ctx", "l-ctx", "ctx-r", "l-ctx-r")
@@ -172,3 +172,16 @@ class ExternalCondition(_Tested):
 
 TrainedCondition = HmmCondition | NetworkCondition
 Condition = HmmCondition | NetworkCondition | ExternalCondition
+
+
+def settings_in_effect(settings: Any, condition: Condition) -> dict[str, Any]:
+    """The condition, or a section of it, as a dict without the settings that have no effect."""
+    values = {
+        each.name: getattr(settings, each.name)
+        for each in fields(settings)
+        if not (needs := each.metadata.get("needs")) or needs.holds(condition)
+    }
+    return {
+        key: settings_in_effect(value, condition) if is_dataclass(value) else value
+        for key, value in values.items()
+    }

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 Features = dict[str, Array]
 
-CLEAN, AUGMENTED = "clean", "augmented"
+# Of a recording's audio: `CLEAN`, the name of a test degradation, or a number of copies to train on.
+Version = str | int
+CLEAN = "clean"
 
 
 def audio_version(samples: Floats, version: str) -> Floats:
@@ -43,12 +45,11 @@ class Analysis:
     def label(self) -> str:
         return "encoder" if self.encoder else self.features
 
-    def of(self, samples: Floats, version: str) -> list[Features]:
-        """`version` is `CLEAN`, a degradation, or `AUGMENTED` for the copies that networks train on."""
-        if version == AUGMENTED:
+    def of(self, samples: Floats, version: Version) -> list[Features]:
+        if isinstance(version, int):
             from emaflow.neural.analysis import augmented
 
-            return augmented(samples, self.encoder)
+            return augmented(samples, self.encoder, version)
         samples = audio_version(samples, version)
         if self.features == "network":
             from emaflow.neural.analysis import analyse
@@ -65,7 +66,7 @@ class Analyses:
 
     folder: Path
 
-    def path(self, recording: "Recording", analysis: Analysis, version: str = CLEAN) -> Path:
+    def path(self, recording: "Recording", analysis: Analysis, version: Version = CLEAN) -> Path:
         sound = digest(recording.audio_digest, recording.start_s, recording.duration_s, version)
         return (
             self.folder
@@ -73,7 +74,7 @@ class Analyses:
             / sound
         )
 
-    def make(self, recording: "Recording", analysis: Analysis, version: str = CLEAN) -> Path:
+    def make(self, recording: "Recording", analysis: Analysis, version: Version = CLEAN) -> Path:
         if not (path := self.path(recording, analysis, version)).exists():
             self.put(path, analysis.of(recording.samples(), version))
         return path
@@ -85,12 +86,12 @@ class Analyses:
         with atomic(path) as partial:
             partial.write_bytes(save(arrays))
 
-    def get(self, recording: "Recording", analysis: Analysis, version: str = CLEAN) -> Features:
+    def get(self, recording: "Recording", analysis: Analysis, version: Version = CLEAN) -> Features:
         if (analysis.features, version) == ("mfcc", CLEAN) and recording.mfcc is not None:
             return {"mfcc": recording.mfcc}
         return next(self.copies(recording, analysis, version))
 
-    def copies(self, recording: "Recording", analysis: Analysis, version: str) -> Iterator[Features]:
+    def copies(self, recording: "Recording", analysis: Analysis, version: Version) -> Iterator[Features]:
         with safe_open(self.make(recording, analysis, version), "numpy") as file:
             keys = [key.split("/", 1) for key in file.keys()]  # noqa: SIM118
             for copy in sorted({number for number, _ in keys}, key=int):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from emaflow.core.parallel import ordered_map
 from emaflow.core.progress import progress
 from emaflow.corpus.records import Recording
-from emaflow.experiment.analyses import AUGMENTED, CLEAN, Analysis
+from emaflow.experiment.analyses import CLEAN, Analysis, Version
 from emaflow.experiment.context import Context
 from emaflow.experiment.folds import PreparedFold
 from emaflow.features.degradation import TEST_DEGRADATIONS
@@ -21,18 +21,22 @@ def analyse_copies(
     context: Context, folds: Sequence[PreparedFold], degraded: int, analysis: Analysis, batch: Batch
 ) -> int:
     """The copies that networks train on, and those of a few test recordings."""
-    wanted = set()
+    corpus = context.corpus()
+    wanted: set[tuple[str, Version]] = set()
     for prepared in folds:
         if analysis.features == "network":
-            wanted |= {(name, AUGMENTED) for name in (*prepared.fold.train, *prepared.fold.partial)}
+            count = prepared.copy_count(corpus, analysis.encoder)
+            wanted |= {(name, count) for name in (*prepared.fold.train, *prepared.fold.partial)}
         wanted |= {(name, kind) for name in prepared.test_sample(degraded) for kind in TEST_DEGRADATIONS}
-    recordings = context.corpus().recordings
+    recordings = corpus.recordings
     return _analyse(
-        context, analysis, [(recordings[name], version) for name, version in sorted(wanted)], batch
+        context, analysis, [(recordings[name], version) for name, version in sorted(wanted, key=str)], batch
     )
 
 
-def _analyse(context: Context, analysis: Analysis, wanted: list[tuple[Recording, str]], batch: Batch) -> int:
+def _analyse(
+    context: Context, analysis: Analysis, wanted: list[tuple[Recording, Version]], batch: Batch
+) -> int:
     """Return how many analyses were lacking."""
     # Neighbours stay together, as pieces of one recording share its decoding.
     start, stop = (len(wanted) * (batch[0] + end) // batch[1] for end in (0, 1))

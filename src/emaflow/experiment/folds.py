@@ -13,6 +13,7 @@ from emaflow.corpus.cleaning import for_training
 from emaflow.corpus.records import Corpus, Fold, Recording
 from emaflow.corpus.space import CommonSpace
 from emaflow.features.measures import Anatomy, fit_anatomy
+from emaflow.neural.schedule import copy_count
 from emaflow.text.inventory import Inventory
 
 
@@ -53,6 +54,11 @@ class PreparedFold:
                     replace(in_common_space(recording, self.space), transcript=self.timed.get(name))
                 )
         return result
+
+    def copy_count(self, corpus: Corpus, encoder: str | None) -> int:
+        """How many altered copies of each recording the networks train on."""
+        names = (*self.fold.train, *self.fold.partial)
+        return copy_count(encoder, sum(corpus.recordings[name].duration_s for name in names))
 
     def test_space(self, corpus: Corpus) -> CommonSpace:
         """With maps for the placements that training lacks, from their own EMA: a caveat in every table."""

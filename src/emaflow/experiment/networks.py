@@ -6,7 +6,7 @@ from pathlib import Path
 from emaflow.core.conditions import NetworkCondition
 from emaflow.core.errors import ConfigError
 from emaflow.corpus.records import Recording
-from emaflow.experiment.analyses import AUGMENTED, Analysis, Features
+from emaflow.experiment.analyses import Analysis, Features
 from emaflow.experiment.context import Context
 from emaflow.experiment.folds import PreparedFold
 from emaflow.neural import training
@@ -19,11 +19,12 @@ def prepare_network(
     context: Context, condition: NetworkCondition, prepared: PreparedFold, analysis: Analysis | None
 ) -> TrainingSet:
     corpus = context.corpus()
+    copies = prepared.copy_count(corpus, condition.encoder)
 
     def features_of(recording: Recording) -> Iterator[Features]:
         assert analysis is not None
         yield context.analyses.get(corpus.recordings[recording.id], analysis)
-        yield from context.analyses.copies(corpus.recordings[recording.id], analysis, AUGMENTED)
+        yield from context.analyses.copies(corpus.recordings[recording.id], analysis, copies)
 
     recordings = prepared.training_side(corpus, partial=True)
     return training.prepare(
@@ -31,7 +32,6 @@ def prepare_network(
         recordings,
         features_of,
         prepared.inventory,
-        prepared.aligner,
         _base(condition),
         context.threads,
     )

@@ -73,7 +73,6 @@ def prepare(
     recordings: Sequence[Recording],
     features_of: FeaturesOf,
     inventory: Inventory | None,
-    aligner: object,
     base: NeuralModel | None,
     threads: int,
 ) -> TrainingSet:

@@ -1,16 +1,16 @@
 """What a model is, as plain values."""
 
-from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
 from emaflow.core.channels import sensors_of
+from emaflow.core.conditions import settings_in_effect
 from emaflow.system.model import Model
 
 
 def describe(model: Model) -> dict[str, Any]:
     """What a model of format 1 does not record is None."""
-    settings, origin = asdict(model.condition), model.provenance
+    settings, origin = settings_in_effect(model.condition, model.condition), model.provenance
     for key in settings.keys() & {"adapt_from", "encoder"}:
         if PurePath(settings[key] or "").is_absolute():
             settings[key] = PurePath(settings[key]).name
