@@ -64,7 +64,7 @@ def test_smaller_training_sets_nest_and_are_counted_after_exclusions(demo):
 
 
 def test_too_many_folds_is_an_error(repeated):
-    few = {name: r for name, r in repeated.recordings.items() if r.sentence in "123"}
+    few = {name: r for name, r in repeated.recordings.items() if r.sentence in ("1", "2", "3")}
     last = make_folds(replace(repeated, recordings=few), Split("kfold", folds=4))[-1]
     assert [finding.kind for finding in last.findings if finding.severity == "error"] == ["no-test"]
 

@@ -61,7 +61,7 @@ def common_channels(findings: Findings, readings: BySpeaker, settings: CorpusSet
 
 
 def measured_sensors(track: Track) -> list[str]:
-    present = np.isfinite(track.positions).any(axis=0)
+    present = np.isfinite(track.positions).sum(axis=0) > 0
     return [sensor for sensor, (x, y) in sensor_columns(track.channels).items() if present[x] and present[y]]
 
 

@@ -43,11 +43,11 @@ class Piece:
 
 
 class _Pause(NamedTuple):
-    """A place to cut. `index` counts the phones or characters before it."""
+    """A place to cut. `place` counts the phrases before it."""
 
     start_s: float
     end_s: float
-    index: int = 0
+    place: int = 0
 
 
 def by_sentences(
@@ -93,7 +93,7 @@ def by_phones(untimed: Transcript, levels: Floats, mfcc: Singles, duration_s: fl
     phrases = [untimed.phones[first:stop] for first, stop in runs]
     pieces = []
     for before, after in pairwise(_chosen(_placed(phrases, levels, mfcc), duration_s)):
-        rows = slice(max(runs[before.index, 0] - 1, 0), runs[after.index - 1, 1] + 1)
+        rows = slice(max(runs[before.place, 0] - 1, 0), runs[after.place - 1, 1] + 1)
         pieces.append(Piece(*_padded(before, after, duration_s), _rows(untimed, rows)))
     return pieces
 
@@ -107,7 +107,7 @@ def by_prompt(
     phrases = [_rough_phones(text[first:stop], quick) for first, stop in pairwise(edges)]
     return [
         Piece(
-            *_padded(before, after, duration_s), text=text[edges[before.index] : edges[after.index]].strip()
+            *_padded(before, after, duration_s), text=text[edges[before.place] : edges[after.place]].strip()
         )
         for before, after in pairwise(_chosen(_placed(phrases, levels, mfcc), duration_s))
     ]

@@ -224,7 +224,8 @@ def _role(
 
     Of a folder, only the files with a known suffix are taken, if it has any.
     """
-    found, passed_over = {}, set()
+    found: dict[Path, str] = {}
+    passed_over: set[Path] = set()
     for folder in reversed(folders):
         for match in _matches(root / folder, place):
             inside = files_under(match) if match.is_dir() else [match]

@@ -114,7 +114,8 @@ def identify(
     stated = {name: _by_pattern(identity, id_pattern) for name, identity in names.items()}
     unmatched = {}
     for folder, path in tables.items():
-        selector, given = Selector(_with_folders(names, stated)), {}
+        selector = Selector(_with_folders(names, stated))
+        given: dict[tuple[str, str], str] = {}
         for number, entry, values in _read_table(path):
             if not (ids := selector.select(entry, folder)):
                 unmatched[entry] = path

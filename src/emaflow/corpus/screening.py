@@ -7,7 +7,7 @@ from dataclasses import replace
 from emaflow.core.channels import Channel, sensors_of
 from emaflow.core.conditions import Split
 from emaflow.corpus.consistency import check_consistency
-from emaflow.corpus.findings import Findings, some
+from emaflow.corpus.findings import Findings, Severity, some
 from emaflow.corpus.records import Corpus, Finding, Fold
 from emaflow.corpus.sensors import MIN_RECORDINGS, Fault, ReferenceStatistics, sensor_statistics
 from emaflow.corpus.splits import Division, marks_of
@@ -42,9 +42,8 @@ class Screening:
         held_out = set(test) - set(division.offered)
         overall, each = Findings(), {name: Findings(name) for name in corpus.recordings}
         consistency = check_consistency(corpus, division.offered, test)
-        offered = self._without_test_sentences(division.offered, sorted(held_out), each)
-        unheard = _exclusions(consistency)
-        offered = {name for name in offered if name in self._statistics and name not in unheard}
+        distinct = self._without_test_sentences(division.offered, sorted(held_out), each)
+        offered = (self._statistics.keys() & distinct) - _exclusions(consistency).keys()
         faults: dict[str, list[Fault]] = {}
         train, partial, calibration = [], [], []
         for placement, names in self._placements.items():
@@ -66,7 +65,7 @@ class Screening:
         for name in sorted(faults.keys() & {*offered, *test}):
             path = corpus.recordings[name].ema or corpus.recordings[name].audio
             for fault in faults[name]:
-                severity = "note" if name in held_out else "exclusion"
+                severity: Severity = "note" if name in held_out else "exclusion"
                 each[name].add(severity, fault.kind, fault.cause, fault.remedy, path)
         sides = sorted({*division.offered, *test, *calibration})
         faulty = {name: channels for name in sides if (channels := self._untrusted(name, faults))}

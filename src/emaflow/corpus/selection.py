@@ -64,7 +64,8 @@ def ema_delays(findings: Findings, listing: Listing, settings: CorpusSettings) -
     """By how much each recording's EMA lags its audio. Of several entries that match, the last holds."""
     if not isinstance(settings.ema_delay_s, dict):
         return dict.fromkeys(listing.identities, settings.ema_delay_s)
-    selector, delays = Selector(listing.identities), {}
+    selector = Selector(listing.identities)
+    delays: dict[str, float] = {}
     for entry, delay_s in settings.ema_delay_s.items():
         if not (ids := selector.select(entry)):
             _report_unmatched(findings, "delay", "ema_delay_s", entry, listing)

@@ -210,7 +210,7 @@ def _frames(placement: _Placement, turn: Floats) -> tuple[Floats, Floats]:
     cepstra, positions = [], []
     for recording in placement.recordings:
         assert recording.track and recording.mfcc is not None
-        times = np.arange(len(recording.mfcc)) * FEATURE_SETS["mfcc"].frame_s
+        times = np.arange(len(recording.mfcc), dtype=np.float64) * FEATURE_SETS["mfcc"].frame_s
         kept = _during_speech(times, recording)
         cepstra.append(recording.mfcc[kept])
         positions.append(recording.track.at(times[kept]))

@@ -117,7 +117,8 @@ def _report_cuts(overall: Findings, recordings: list[Recording]) -> None:
 
 def _palates(overall: Findings, listing: Listing, settings: CorpusSettings) -> dict[str, Floats]:
     """By placement. A trace belongs to the recordings under its folder, or to the speaker in its name."""
-    palates, identities = {}, [listing.identities[name] for name in listing.audio]
+    palates: dict[str, Floats] = {}
+    identities = [listing.identities[name] for name in listing.audio]
     for folder, paths in sorted(listing.palates.items()):
         for path in reversed(paths):
             owners = [identity for identity in identities if identity.lies_in(folder)]

@@ -90,7 +90,7 @@ class Transcripts:
             findings.add("exclusion", "unpaired", "it has no prompt", remedy, *self._listing.prompts.values())
         if findings.id not in self.files:
             return Labels()
-        path, sentences = self.files[findings.id][0], ()
+        path, sentences = self.files[findings.id][0], Labels().sentences
         try:
             segments = self._segments(findings.id, audio)
             sentences = tuple(labels.sentence_spans(segments))

@@ -18,7 +18,6 @@ from emaflow.corpus.reading import loud_steps, speech_channel, with_edge_silence
 from emaflow.corpus.records import PIECE_MARK, Recording
 from emaflow.corpus.transcripts import Labels, Transcripts
 from emaflow.features.extract import acoustic_features
-from emaflow.features.mel import mfcc
 from emaflow.formats.audio import LEVEL_STEP_S, SPEECH_RATE_HZ, Audio, levels_db, read_audio
 from emaflow.formats.reading import FileError
 
@@ -111,11 +110,11 @@ def _pieces(whole: Recording, labels: Labels, audio: Audio, transcripts: Transcr
     text = whole.text if transcripts.kind == "prompts" else None
     if not text and not (transcript and transcript.is_speech.any()):
         return cutting.by_level(levels, duration_s)
-    cepstra = mfcc(audio.speech(whole.audio_channel))
+    mfcc = acoustic_features(audio.speech(whole.audio_channel), "mfcc")["mfcc"]
     if text:
-        return cutting.by_prompt(text, transcripts.front_end, levels, cepstra, duration_s)
+        return cutting.by_prompt(text, transcripts.front_end, levels, mfcc, duration_s)
     assert transcript is not None
-    return cutting.by_phones(transcript, levels, cepstra, duration_s)
+    return cutting.by_phones(transcript, levels, mfcc, duration_s)
 
 
 def _cut(whole: Recording, piece: Piece, name: str) -> Recording:
