@@ -10,7 +10,6 @@ import numpy as np
 
 from emaflow.alignment.acoustic_model import (
     FIRST_PHONE,
-    MFCC_COLUMNS,
     SILENCE,
     AcousticModel,
     frame_features,
@@ -26,7 +25,8 @@ _FEWEST_PHONES, _FEWEST_KINDS = 12, 5  # fewer have too few orders
 _SLOWEST_S = 0.3  # a phone, on average
 _SHUFFLES = 8
 _IN_A_ROW = 3
-_NOISY = ([2.5, 6.5], [0.45, 1.0])  # the range of log energy, and the share of the least agreement to ask
+# In noise even the right phones agree less: the range of log energy, and the share to ask for.
+_NOISY = ([2.5, 6.5], [0.45, 1.0])
 _ACOUSTIC_SCALE = 0.2
 _PAUSE_NATS, _EDGE_NATS = 3.0, 0.01
 _FLOOR_NATS = -1.5  # so that a phone said in an unusual way costs little
@@ -60,8 +60,7 @@ def judge(aligner: ForcedAligner, example: AlignerInput) -> Verdict:
         speech_s = loud(frame_features(example.mfcc, aligner.columns)).sum() * FRAME_S
         return Verdict(bool(speech_s < _SLOWEST_S * (phones + 2)))
     least = aligner.least_agreement * min(phones / _SENTENCE_PHONES, 1)
-    if aligner.columns == MFCC_COLUMNS:  # such an aligner has heard no noise, in which all phones agree less
-        least *= np.interp(np.ptp(np.percentile(example.mfcc[:, MFCC_COLUMNS[0]], [5, 95])), *_NOISY)
+    least *= np.interp(np.ptp(np.percentile(example.mfcc[:, aligner.columns[0]], [5, 95])), *_NOISY)
     return Verdict(bool(_mean(stretches) >= least), _foreign(stretches, least))
 
 

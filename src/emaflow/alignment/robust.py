@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from emaflow.alignment.acoustic_model import loud
 from emaflow.alignment.agreement import agreement
 from emaflow.alignment.aligner import AlignerInput, ForcedAligner, train_aligner
 from emaflow.core.arrays import Array, Singles
@@ -26,7 +27,7 @@ Analysis = Mapping[str, Array]
 
 @dataclass(frozen=True, eq=False)
 class RobustAligner:
-    """An aligner, and how its frames come from "cepstra" at 100 Hz, "loud" and "encoded" at 50 Hz.
+    """An aligner, and how its frames come from "power" and "cepstra" at 100 Hz, and "encoded" at 50 Hz.
 
     Attributes:
         directions: (width, components), the principal ones of the encoder's states.
@@ -75,12 +76,14 @@ def _usual_agreement(examples: list[AlignerInput], columns: tuple[int, ...]) -> 
 
 
 def _frames(analysis: Analysis, directions: Singles | None) -> Singles:
-    """The cepstra, less the recording's colour, and then the encoder's states or else their context."""
+    """Log power and cepstra, less the recording's colour; then the encoder's states, or else the context."""
     cepstra = analysis["cepstra"][:, :_CEPSTRA]
-    cepstra = cepstra - cepstra[analysis["loud"]].mean(axis=0)
+    levels = np.log(analysis["power"][: len(cepstra), None])
+    speech = loud(levels)
+    levels, cepstra = levels - levels[speech].mean(), cepstra - cepstra[speech].mean(axis=0)
     if directions is None:
         padded = np.pad(cepstra, ((_CONTEXT, _CONTEXT), (0, 0)), "edge")
-        return np.hstack([cepstra, padded[: len(cepstra)], padded[-len(cepstra) :]])
+        return np.hstack([levels, cepstra, padded[: len(cepstra)], padded[-len(cepstra) :]])
     steps = analysis["encoded"] @ directions
     below, above = (((np.arange(len(cepstra)) + up) // 2).clip(max=len(steps) - 1) for up in (0, 1))
-    return np.hstack([cepstra, (steps[below] + steps[above]) / 2])
+    return np.hstack([levels, cepstra, (steps[below] + steps[above]) / 2])
