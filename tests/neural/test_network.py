@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from emaflow.neural.batches import Batches, Regularisation
-from emaflow.neural.ensemble import Inputs, Scaler, member_positions
-from emaflow.neural.examples import Example
+from emaflow.neural.ensemble import Ensemble, Inputs, Scaler, member_positions
+from emaflow.neural.examples import Example, packed
 from emaflow.neural.fitting import fit_member, huber_gradient, make_plan
-from emaflow.neural.intervals import calibrated
+from emaflow.neural.intervals import answer, calibrated
 from emaflow.neural.network import Layer, Tape, backward, forward, parameters, random_layers
 from emaflow.neural.optimiser import orthogonalised
 from emaflow.neural.schedule import Recipe
@@ -79,10 +79,45 @@ def test_pairing_frames_shifts_nothing(frames):
     np.testing.assert_allclose(member_positions([identity], unit_scaler(3), inputs)[0], values)
 
 
+def test_a_long_input_gives_in_blocks_what_it_gives_whole(monkeypatch):
+    rng = np.random.default_rng(0)
+    frames, states = rng.normal(size=(101, 2)).astype(np.float32), rng.normal(size=(51, 3)).astype(np.float32)
+    members, inputs = (
+        [random_layers(8, 6, 4, (1, 2, 4, 1), 3, rng)],
+        Inputs(frames, frames[0, :1], None, states),
+    )
+    whole = member_positions(members, unit_scaler(2), inputs)
+    monkeypatch.setattr("emaflow.neural.ensemble._BLOCK", 20)
+    np.testing.assert_allclose(member_positions(members, unit_scaler(2), inputs), whole, atol=1e-6)
+
+
+def test_training_and_prediction_read_the_encoder_at_the_same_times():
+    ramp = np.arange(60, dtype=np.float32)[:, None] / 16
+    inputs = Inputs(ramp, np.zeros(0, np.float32), np.ones(60, bool), ramp[::2])
+    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.2)
+    example = Example((packed(inputs),), ramp, "one")
+    signal, targets, _ = Batches([example], unit_scaler(1), regularisation, np.random.default_rng(0)).draw()
+    np.testing.assert_allclose(signal[:-1, :, 2], targets.mean(axis=(2, 3))[:-1], atol=1e-5)
+    from_states = (Layer(np.array([[[0, 0], [0, 0], [1, 1]]], np.float32), np.zeros(2, np.float32), 1),)
+    np.testing.assert_allclose(member_positions([from_states], unit_scaler(1), inputs)[0, 2:-3], ramp[2:-3])
+
+
+def test_intervals_widen_where_the_members_disagree():
+    members = tuple(
+        (Layer(gain * np.eye(2, dtype=np.float32)[None], np.zeros(2, np.float32), 1),) for gain in (1, 2)
+    )
+    ensemble = Ensemble(members, unit_scaler(1), np.array([[5.0], [3.0]]), np.full((2, 1), 0.5**0.5))
+    frames = np.repeat([1.0, 1.0, 4.0], 100).astype(np.float32)[:, None]
+    _, half_width, ratio = answer(ensemble, Inputs(frames, np.zeros(0, np.float32), np.arange(300) >= 100))
+    assert ratio[[50, 150, 250], 0] == pytest.approx([1, 1, 4])
+    assert half_width[[50, 150], 0] == pytest.approx([5, 3])
+    assert 3 * 1.5 < half_width[250, 0] < 3 * 4
+
+
 def test_a_change_of_tempo_keeps_inputs_and_targets_together():
     values = np.random.default_rng(0).normal(size=(30, 2)).astype(np.float32)
     example = Example((Inputs(values, np.zeros(0, np.float32), np.ones(30, bool)),), values, "one")
-    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.5, copy_share=0.5)
+    regularisation = Regularisation(dropout=0, decay=0, noise=0, tempo=0.5)
     signal, targets, _ = Batches([example], unit_scaler(2), regularisation, np.random.default_rng(0)).draw()
     np.testing.assert_array_equal(signal.reshape(targets.shape), targets)
 

@@ -7,6 +7,8 @@ from emaflow.core import store
 from emaflow.core.errors import ConfigError
 from emaflow.core.query import Query
 from emaflow.core.transcript import Transcript
+from emaflow.features.degradation import TEST_DEGRADATIONS
+from emaflow.features.level import SPEECH_RMS, normalise
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.prediction import natural_durations, predict_neural
 
@@ -34,6 +36,49 @@ def test_new_sentences_are_predicted_within_their_intervals(speaker, trained, ki
     rmse, coverage = score(speaker, trained(kind))
     assert rmse < most_mm  # the mean position scores above 3
     assert 0.85 < coverage < 0.95
+
+
+@pytest.mark.parametrize("kind", TEST_DEGRADATIONS)
+def test_other_recordings_keep_most_of_the_accuracy_and_get_wider_intervals(speaker, trained, kind):
+    def rerecorded(recording):
+        return {"samples": TEST_DEGRADATIONS[kind](recording.samples())}
+
+    model = trained("audio")
+    rmse, coverage = score(speaker, model, rerecorded)
+    assert rmse < 2.3
+    assert coverage > 0.8
+    for recording in speaker.test[:4]:
+        clean, changed = (ask(speaker, model, recording, **change) for change in ({}, rerecorded(recording)))
+        assert changed.half_width.mean() > 1.1 * clean.half_width.mean()
+        assert clean.doubts == changed.doubts == ()
+
+
+def test_drowned_speech_is_doubted_but_speech_among_long_pauses_is_not(speaker, trained):
+    speech = normalise(speaker.test[0].samples())
+    hiss = np.random.default_rng(0).normal(0, SPEECH_RMS, 16 * len(speech))
+
+    def doubts(samples):
+        return ask(speaker, trained("audio"), speaker.test[0], samples=samples, duration_s=None).doubts
+
+    assert "hardly louder than the noise" in doubts(speech + hiss[: len(speech)])[0]
+    assert doubts(np.pad(speech, (0, 15 * len(speech))) + hiss / 6) == ()
+
+
+def test_recordings_with_a_lost_sensor_teach_the_other_sensors(speaker):
+    def lost(recording):
+        positions = recording.track.positions.copy()
+        positions[:, :2] = np.nan
+        return replace(recording, track=replace(recording.track, positions=positions))
+
+    def errors(recordings):
+        model = speaker.fit("audio", recordings, effort=0.1)
+        tracks = [(ask(speaker, model, each), each.track) for each in speaker.test[:4]]
+        assert all(np.isfinite(guess.with_intervals().positions).all() for guess, _ in tracks)
+        return np.vstack([np.abs(guess.track.at(true.times) - true.positions) for guess, true in tracks])
+
+    alone, helped = errors(speaker.train[:3]), errors([*speaker.train[:3], *map(lost, speaker.train[3:25])])
+    assert helped[:, 2:].mean() < 0.92 * alone[:, 2:].mean()
+    assert helped[:, :2].mean() < 1.2 * alone[:, :2].mean()
 
 
 def test_natural_durations_remove_most_of_the_error(speaker, trained):
@@ -84,7 +129,7 @@ def test_neither_threads_nor_saving_change_a_model(speaker, kind, tmp_path):
     loaded = store.load(tmp_path / "model", NeuralModel)
     first, second = (ask(speaker, model, speaker.test[0]).with_intervals() for model in (one, loaded))
     np.testing.assert_array_equal(first.positions, second.positions)
-    assert (tmp_path / "model").stat().st_size < 2e6
+    assert (tmp_path / "model").stat().st_size < 3e6
 
 
 def test_audio_trains_on_one_recording_without_phones(speaker):

@@ -11,13 +11,13 @@ from emaflow.features.floor import TOP_HZ
 from emaflow.features.level import SPEECH_RMS, normalise
 from emaflow.features.mel import log_mel
 from emaflow.neural.ensemble import between
-from emaflow.neural.schedule import copy_count
 
 Analysis = Mapping[str, Array]
 
 _BANDS, _CEPSTRA = 64, 30
 _KNEE_HZ = 3000.0  # the mel scale's is 700 Hz, which spends too much on the harmonics of the voice
 _SPEECH_RANGE_DB = 20.0
+_RUMBLE_BANDS = 8  # up to about 300 Hz
 _HOP = 160
 # Whether each kind of copy is degraded, and which way its voice is warped.
 _COPIES = ((True, 0), (True, 1), (True, 0), (False, -1), (True, 0), (False, 1), (True, 0), (True, -1))
@@ -28,8 +28,8 @@ def analyse(samples: Floats, encoder: str | None, threads: int = 1) -> dict[str,
     """The features of 16 kHz samples at any level.
 
     Returns:
-        "cepstra", (frames, order) at 100 Hz; "power" and "loud", (frames,), the latter true for one frame at
-        least; and with an encoder, "encoded", its (steps, width) states at 50 Hz.
+        "cepstra", (frames, order) at 100 Hz; "power", (frames,), without rumble; "loud", (frames,), true for
+        one frame at least; and with an encoder, "encoded", its (steps, width) states at 50 Hz.
     """
     return analyse_with(samples, partial(encode, encoder, threads=threads) if encoder else None)
 
@@ -40,11 +40,11 @@ def analyse_with(samples: Floats, states_of: Callable[[Floats], Singles] | None)
     basis = _cosines()
     power = np.exp(bands) @ basis[:, 0] / basis[:, 0].sum()
     loud = power >= min(SPEECH_RMS**2 * 10 ** (-_SPEECH_RANGE_DB / 10), power.max())
-    result = {"cepstra": bands @ basis, "power": power, "loud": loud}
+    result = {"cepstra": bands @ basis, "power": np.exp(bands[:, _RUMBLE_BANDS:]).sum(axis=1), "loud": loud}
     return result | {"encoded": states_of(samples).astype(np.float16)} if states_of else result
 
 
-def augmented(samples: Floats, encoder: str | None, count: int | None = None) -> list[dict[str, Array]]:
+def augmented(samples: Floats, encoder: str | None, count: int) -> list[dict[str, Array]]:
     """The analyses of copies that sound as if recorded in other ways. The samples alone decide them.
 
     An encoder also hears some in a longer or shorter vocal tract, and "warp" is then the log of the factor
@@ -54,7 +54,7 @@ def augmented(samples: Floats, encoder: str | None, count: int | None = None) ->
 
     rng = seeded(samples)
     first, copies = rng.integers(len(_COPIES)), []
-    for number in range(count or copy_count(encoder, 0)):
+    for number in range(count):
         degrade, direction = _COPIES[(first + number) % len(_COPIES)] if encoder else (True, 0)
         changed = resampled(samples, np.exp(direction * rng.uniform(*_WARPS))) if direction else samples
         copy = analyse(degraded(changed, rng) if degrade else changed, encoder)

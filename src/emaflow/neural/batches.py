@@ -12,6 +12,7 @@ from emaflow.neural.examples import STATE_STEP, Example
 _STEPS, _EXCERPTS = 24, 22
 _SILENCE_WEIGHT = 0.7
 _SUMMARY_NOISE = 0.2
+_COPY_SHARE = 0.7  # of the excerpts
 _POOL = 1 << 20
 
 
@@ -21,14 +22,12 @@ class Regularisation:
 
     Attributes:
         tempo: The largest change in an excerpt's log speed.
-        copy_share: Of the excerpts, how many come from altered copies.
     """
 
     dropout: float
     decay: float
     noise: float
     tempo: float
-    copy_share: float
 
 
 class Batches:
@@ -54,7 +53,7 @@ class Batches:
         rng, settings = self._rng, self._regularisation
         chosen = rng.choice(len(self._lengths), _EXCERPTS, p=self._lengths / self._lengths.sum())
         copies, last = self._copies[chosen], self._lengths[chosen] - 1
-        versions = np.ceil(copies * rng.random(_EXCERPTS)) * (rng.random(_EXCERPTS) < settings.copy_share)
+        versions = np.ceil(copies * rng.random(_EXCERPTS)) * (rng.random(_EXCERPTS) < _COPY_SHARE)
         speed = np.exp(settings.tempo * rng.uniform(-1, 1, _EXCERPTS))
         span = (_STEPS * STACKED - 1) * speed
         start = np.minimum(rng.uniform(0, last) - span / 2, last - span).clip(0)

@@ -10,8 +10,10 @@ from emaflow.features.level import moving_average
 from emaflow.neural.analysis import Analysis
 from emaflow.neural.ensemble import STACKED, Inputs
 from emaflow.neural.examples import Example, unpacked
+from emaflow.neural.normaliser import around_speech
 
-_LEAST_SNR_DB = 5.0
+_LEAST_SNR_DB = 4.0
+_PEAKS_DB = 4.0  # by which the loudest tenth of speech exceeds its mean
 _MOST_DISAGREEMENT = 2.5
 _MOST_EXAMPLES, _LEAST_SENTENCES, _FOLDS = 160, 8, 4
 _WITHIN, _RIDGE = 0.05, 1e-4
@@ -51,8 +53,8 @@ def find_doubts(
     """The likeliest reason to distrust a prediction, if there is any."""
     if (snr := snr_db(analysis)) < familiar.least_snr_db:
         return (
-            f"The speech is hardly louder than the noise (a signal-to-noise ratio of about {snr:.0f} dB). "
-            "The model has not learnt from such audio: expect larger errors and too small movements.",
+            f"The speech is hardly louder than the noise (signal-to-noise ratio: about {round(snr)} dB). "
+            "The model has not learnt from such audio: expect larger errors and smaller movements.",
         )
     if familiar.voice is not None:
         warp = _speech_states(inputs).mean(axis=0) @ familiar.voice
@@ -70,10 +72,11 @@ def find_doubts(
 
 
 def snr_db(analysis: Analysis) -> float:
-    """The loud frames over the quietest tenth, both without that noise's own ups and downs."""
-    power = moving_average(analysis["power"].astype(np.float64), 5)
-    noise = np.percentile(power, 10)
-    return float(10 * np.log10(max(power[analysis["loud"]].mean() / noise - 1, 0.1)))
+    """From the loudest frames over the quietest tenth. A long recording may be mostly pause."""
+    power = np.sort(moving_average(analysis["power"][around_speech(analysis)].astype(np.float64), 5))
+    tenth = len(power) // 10
+    contrast = power[-1 - min(tenth, 30 + tenth // 10)] / power[tenth]
+    return float(10 * np.log10(max(contrast - 1, 0.1)) - _PEAKS_DB)
 
 
 def _speech_states(inputs: Inputs) -> Singles:

@@ -24,6 +24,7 @@ _HUBER = 0.2  # in standard deviations of a channel
 _USUAL_FRAMES, _LEAST_SIZE = 28_000, 0.4
 _PILOT_STEPS, _PILOT_SHARE, _PILOT_DIFFICULTY = 200, 1 / 4, 0.25
 _EASY, _HARD = 0.29, 0.47  # the pilot's error, as a share of the movement
+_STUDIO_SHARE = 0.3
 _MOST_HELD = 100  # recordings on which a network's errors are measured
 
 
@@ -75,6 +76,12 @@ def make_plan(examples: Sequence[Example], recipe: Recipe, effort: float, base: 
     return replace(pilot, recipe=recipe, difficulty=difficulty, steps=steps, members=members)
 
 
+def studio_plan(plan: Plan, members: Sequence[Layers]) -> Plan:
+    """For training the members on, with the recordings as they are."""
+    examples = tuple(replace(each, versions=each.versions[:1], warps=(0.0,)) for each in plan.examples)
+    return replace(plan, examples=examples, base=tuple(members), steps=plan.steps * _STUDIO_SHARE)
+
+
 def fit_member(plan: Plan, number: int) -> Layers:
     rng, regularisation = np.random.default_rng(number), _regularisation(plan)
     layers = deepcopy(plan.base[number % len(plan.base)]) if plan.base else _random_layers(plan, rng)
@@ -123,5 +130,4 @@ def _regularisation(plan: Plan) -> Regularisation:
         decay=0.15 + 0.75 * difficulty,
         noise=0.08 + 0.12 * difficulty,
         tempo=0.1 + (plan.recipe.tempo - 0.1) * difficulty,
-        copy_share=0.3 + 0.25 * difficulty,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from emaflow.neural.network import Layers
 
 COVERAGE = 0.9
 
+# Of single members' errors at a fixed width. Their mean errs less, and a width that follows it holds more.
+_COVERAGE_BEFORE_SPREAD = 0.87
 _LEAST_FRAMES = 100
 _SMOOTHING = 41  # frames; a few members say little about any one
 _FOLLOWING = 0.6  # the width grows with this power of the spread
@@ -33,49 +36,60 @@ def calibrated(plan: Plan, members: Sequence[Layers], as_used: HeldOutPrediction
     def predict(layers: Layers, inputs: Inputs) -> Floats:
         return member_positions([layers], plan.positions, inputs)[0]
 
-    def as_trained(predictor: Predict, number: int) -> tuple[Floats, Bools]:
-        inputs = unpacked(plan.examples[number].versions[0])
-        return predictor(inputs), inputs.speech
+    def versions(number: int) -> list[Inputs]:
+        """The recording and a copy, if it has any: most other recordings lie between the two."""
+        return [unpacked(inputs) for inputs in plan.examples[number].versions[:2]]
 
     errors = []
     for member, layers in enumerate(members):
         for number in plan.split(member)[1]:
-            positions, speech = (as_used or as_trained)(partial(predict, layers), number)
-            errors.append((np.abs(positions - plan.examples[number].positions), speech))
-    half_width = _quantiles(errors, COVERAGE, 2 * plan.positions.scale)
-    if not plan.recipe.follows_spread or len(members) < 2:
+            own = partial(predict, layers)
+            found = (
+                [as_used(own, number)] if as_used else [(own(each), each.speech) for each in versions(number)]
+            )
+            errors += [(np.abs(guess - plan.examples[number].positions), speech) for guess, speech in found]
+    follows = plan.recipe.follows_spread and len(members) > 1
+    share = _COVERAGE_BEFORE_SPREAD if follows else COVERAGE
+    half_width = _by_kind(errors, partial(np.quantile, q=share), 2 * plan.positions.scale)
+    if not follows:
         return Ensemble(tuple(members), plan.positions, half_width)
-    unseen = [unpacked(plan.examples[number].versions[0]) for number in plan.split(0)[1]]
-    spreads = [(_spread(member_positions(members[:2], plan.positions, each)), each.speech) for each in unseen]
-    return Ensemble(tuple(members), plan.positions, half_width, _quantiles(spreads, 0.5, half_width))
+    unseen = [each for number in plan.split(0)[1] for each in versions(number)]
+    variances = [
+        (_variance(member_positions(members[:2], plan.positions, each)), each.speech) for each in unseen
+    ]
+    usual_spread = np.sqrt(_by_kind(variances, np.mean, plan.positions.scale))
+    return Ensemble(tuple(members), plan.positions, half_width, usual_spread)
 
 
-def disagreement(ensemble: Ensemble, positions: Floats, speech: Bools) -> Floats:
-    """(frames, channels): the spread of the members' `positions`, as a multiple of the usual."""
-    if ensemble.usual_spread is None:
-        return np.ones(positions.shape[1:])
-    ratio = _spread(positions) / ensemble.usual_spread[speech.astype(np.int64)]
-    return np.sqrt((ratio**2 + (ratio**2).mean(axis=1, keepdims=True)) / 2)
+def answer(ensemble: Ensemble, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
+    """The positions, the half widths, and the members' spread over the usual: each (frames, channels)."""
+    positions = member_positions(ensemble.members, ensemble.positions, inputs)
+    ratio = np.ones(positions.shape[1:])
+    if ensemble.usual_spread is not None:
+        squares = _variance(positions) / ensemble.usual_spread[inputs.speech.astype(np.int64)] ** 2
+        ratio = np.sqrt((squares + squares.mean(axis=1, keepdims=True)) / 2)
+    return positions.mean(axis=0), half_widths(ensemble, inputs.speech) * ratio**_FOLLOWING, ratio
 
 
-def half_widths(ensemble: Ensemble, speech: Bools, disagreement: Floats | float = 1.0) -> Floats:
-    return ensemble.half_width.astype(np.float64)[speech.astype(np.int64)] * disagreement**_FOLLOWING
+def half_widths(ensemble: Ensemble, speech: Bools) -> Floats:
+    """The usual ones, (frames, channels)."""
+    return ensemble.half_width.astype(np.float64)[speech.astype(np.int64)]
 
 
-def _spread(positions: Floats) -> Floats:
-    variances = positions.var(axis=0, ddof=1).T
-    return np.sqrt(np.column_stack([moving_average(each, _SMOOTHING) for each in variances]).clip(1e-12))
+def _variance(positions: Floats) -> Floats:
+    columns = positions.var(axis=0, ddof=1).T
+    return np.column_stack([moving_average(column, _SMOOTHING) for column in columns]).clip(1e-12)
 
 
-def _quantiles(parts: Sequence[tuple[Floats, Bools]], share: float, otherwise: Singles) -> Singles:
+def _by_kind(
+    parts: Sequence[tuple[Floats, Bools]], statistic: Callable[[Floats], Any], otherwise: Singles
+) -> Singles:
     """(2, channels), in silence and in speech; `otherwise` for a channel that has only NaN."""
     values, speech = (np.concatenate(part) for part in zip(*parts, strict=True))
-    result = np.stack([otherwise, otherwise]) if otherwise.ndim == 1 else otherwise.copy()
+    result = np.stack([otherwise, otherwise])
     for kind, channel in np.ndindex(result.shape):
         known = ~np.isnan(values[:, channel])
         own = known & (speech == kind)
         if known.any():
-            result[kind, channel] = np.quantile(
-                values[own if own.sum() >= _LEAST_FRAMES else known, channel], share
-            )
+            result[kind, channel] = statistic(values[own if own.sum() >= _LEAST_FRAMES else known, channel])
     return result

@@ -8,6 +8,7 @@ from emaflow.neural.doubts import Familiar
 from emaflow.neural.duration_model import PhoneDurationModel
 from emaflow.neural.ensemble import Ensemble
 from emaflow.neural.normaliser import AcousticNormaliser
+from emaflow.neural.studio import Studio
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class NeuralModel:
     """The networks, and what turns a query into their input.
 
     Attributes:
-        normaliser, familiar: For audio. Format 1 lacks the second.
+        normaliser, familiar, studio: For audio. Format 1 has only the first.
         phones: Each phone's vector, for text.
         duration_model: For text alone.
         oracle: For text with natural durations.
@@ -42,3 +43,4 @@ class NeuralModel:
     oracle: Oracle | None = None
     aligner: RobustAligner | None = None
     familiar: Familiar | None = None
+    studio: Studio | None = None

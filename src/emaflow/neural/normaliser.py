@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from emaflow.core.arrays import Singles
 from emaflow.neural.analysis import Analysis
@@ -13,7 +14,7 @@ from emaflow.neural.projection import Projection, fit_projection
 _COLOUR_REMOVED = 0.5  # a sentence's mean spectrum is partly its microphone, and partly its sounds
 _SIZE_BESIDE_ENCODER, _SUMMARY_BESIDE_ENCODER = 0.4, 0.6
 _BACKGROUND_CEPSTRA, _BACKGROUND_PERCENTILE = 10, 15
-_AROUND_SPEECH = 20  # frames
+_AROUND_SPEECH, _FAINT_SPEECH = 20, 8  # frames; closures and weak consonants lie that near to loud ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,9 @@ class AcousticNormaliser:
             extra = [] if states is None else [between(states, np.arange(frames) / STACKED)]
             return Inputs(np.hstack([self.cepstra(cepstra), *extra]), self.average(average), loud)
         values = self.cepstra(cepstra - _COLOUR_REMOVED * (average - self.average.centre))
-        return Inputs(
-            values, np.r_[self.average(average), self.background(_background(analysis))], loud, states
-        )
+        summary = np.r_[self.average(average), self.background(_background(analysis))]
+        speech = sliding_window_view(np.pad(loud, _FAINT_SPEECH), 2 * _FAINT_SPEECH + 1).any(axis=1)
+        return Inputs(values, summary, speech, states)
 
 
 def fit_normaliser(

@@ -16,9 +16,9 @@ from emaflow.features.extract import acoustic_features
 from emaflow.features.level import RATE_HZ
 from emaflow.neural.analysis import Analysis, analyse_with
 from emaflow.neural.doubts import find_doubts
-from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs, member_positions
+from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
 from emaflow.neural.inputs import from_untimed, joined, natural_inputs
-from emaflow.neural.intervals import disagreement, half_widths
+from emaflow.neural.intervals import answer, half_widths
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.normaliser import AcousticNormaliser
 from emaflow.neural.oracle import STATE_FRAMING, closest_path, phone_boundaries
@@ -121,14 +121,15 @@ def _prediction(
     timed: Transcript | None,
     analysis: Analysis | None = None,
 ) -> Prediction:
-    positions = member_positions(ensemble.members, ensemble.positions, inputs)
-    ratio = disagreement(ensemble, positions, inputs.speech)
-    return Prediction(
-        _track(model, positions.mean(axis=0)),
-        timed,
-        half_width=half_widths(ensemble, inputs.speech, ratio),
-        doubts=find_doubts(model.familiar, analysis, inputs, ratio) if model.familiar and analysis else (),
+    """`analysis` is given if the model hears audio."""
+    likeness = model.studio.likeness(inputs.summary) if model.studio else 0.0
+    shares = [(1 - likeness, ensemble)] + ([(likeness, model.studio.ensemble)] if model.studio else [])
+    answers = [share * np.array(answer(each, inputs)) for share, each in shares if share]
+    positions, half_width, disagreement = np.sum(answers, axis=0)
+    doubts = (
+        find_doubts(model.familiar, analysis, inputs, disagreement) if model.familiar and analysis else ()
     )
+    return Prediction(_track(model, positions), timed, half_width=half_width, doubts=doubts)
 
 
 def _track(model: NeuralModel, positions: Floats) -> Track:

@@ -27,8 +27,8 @@ class Recipe:
 
 
 # Audio networks with a wider view learn the few training sentences by heart.
-WITH_ENCODER = Recipe(800, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_spread=True)
-WITH_CEPSTRA = Recipe(1600, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_spread=True)
+WITH_ENCODER = Recipe(680, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_spread=True)
+WITH_CEPSTRA = Recipe(1300, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_spread=True)
 FROM_TEXT = Recipe(350, (2, 4), 1 / 8, (1, 1, 2, 4, 1), 0.3)
 ORACLE = Recipe(250, (1, 3), 1 / 14, (1, 1, 2, 4, 1), 0.3)
 

@@ -25,7 +25,7 @@ from emaflow.neural.doubts import fit_familiar
 from emaflow.neural.duration_model import duration_features, fit_duration_model
 from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs, Scaler
 from emaflow.neural.examples import Example, packed
-from emaflow.neural.fitting import Plan, fit_member, make_plan
+from emaflow.neural.fitting import Plan, fit_member, make_plan, studio_plan
 from emaflow.neural.inputs import from_untimed, joined, natural_inputs
 from emaflow.neural.intervals import Predict, calibrated
 from emaflow.neural.model import NeuralModel, Oracle
@@ -34,6 +34,7 @@ from emaflow.neural.normaliser import fit_normaliser
 from emaflow.neural.oracle import STATE_FRAMING, STATES, MeasuredPhones, fit_targets
 from emaflow.neural.phones import phone_inputs, phone_vectors
 from emaflow.neural.schedule import ORACLE, recipe_of
+from emaflow.neural.studio import fit_studio, with_studio_size
 from emaflow.text.inventory import Inventory
 from emaflow.text.quinphones import CENTRE
 
@@ -65,7 +66,10 @@ class TrainingSet:
 
 @dataclass(frozen=True, eq=False)
 class Member:
+    """A network and, for audio, what it became with further training on the recordings alone."""
+
     layers: Layers
+    studio: Layers | None = None
 
 
 def prepare(
@@ -98,7 +102,10 @@ def prepare(
 
 
 def train_member(training_set: TrainingSet, number: int) -> Member:
-    return Member(fit_member(training_set.plan, number))
+    layers = fit_member(training_set.plan, number)
+    if not training_set.model.normaliser:
+        return Member(layers)
+    return Member(layers, fit_member(studio_plan(training_set.plan, [layers]), number))
 
 
 def finish(training_set: TrainingSet, members: Sequence[Member]) -> NeuralModel:
@@ -114,7 +121,11 @@ def finish(training_set: TrainingSet, members: Sequence[Member]) -> NeuralModel:
         return positions, inputs.speech
 
     layers = [member.layers for member in members]
-    return replace(model, ensemble=calibrated(plan, layers, untimed if model.duration_model else None))
+    if model.duration_model:
+        return replace(model, ensemble=calibrated(plan, layers, untimed))
+    studio = calibrated(studio_plan(plan, layers), [member.studio for member in members if member.studio])
+    ensemble = calibrated(with_studio_size(plan, layers, studio), layers)
+    return replace(model, ensemble=ensemble, studio=fit_studio(studio, plan.examples))
 
 
 def train_oracle(
