@@ -17,7 +17,7 @@ _PEAKS_DB = 4.0  # by which the loudest tenth of speech exceeds its mean
 _MOST_DISAGREEMENT = 2.5
 _MOST_EXAMPLES, _LEAST_SENTENCES, _FOLDS = 160, 8, 4
 _WITHIN, _RIDGE = 0.05, 1e-4
-_MARGIN = 1.2
+_MARGIN = 1.3
 _USUAL_SPEECH = 100  # frames; less speech says less about its speaker
 
 
@@ -61,7 +61,7 @@ def find_doubts(
         if abs(warp) > familiar.most_warp * max(_USUAL_SPEECH / max(inputs.speech.sum(), 1), 1) ** 0.5:
             return (
                 f"This sounds like another speaker, with a {'higher' if warp > 0 else 'deeper'} voice than "
-                "in training. The track shows how the model's speaker would say it, not this person's own mm.",
+                "in training. The track shows how the model's speaker would say it, not this person's mm.",
             )
     if inputs.speech.any() and (ratio := np.median(disagreement[inputs.speech])) > _MOST_DISAGREEMENT:
         return (

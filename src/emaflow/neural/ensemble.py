@@ -51,12 +51,14 @@ class Ensemble:
         positions: From mm to the networks' outputs.
         half_width: (2, channels), of the usual 90% interval in mm, in silence and in speech.
         usual_spread: (2, channels), of the members on new sentences, if the interval follows their spread.
+        error_slopes: (cues, channels), from cues in the prediction to the log of the interval's factor.
     """
 
     members: tuple[Layers, ...]
     positions: Scaler
     half_width: Singles
     usual_spread: Singles | None = None
+    error_slopes: Singles | None = None
 
     def predict(self, inputs: Inputs) -> Floats:
         return member_positions(self.members, self.positions, inputs).mean(axis=0)

@@ -51,7 +51,7 @@ class Plan:
 
         To learn the usual spread on new sentences, the first two members must leave out the same.
         """
-        turn = max(member - self.recipe.follows_spread, 0)
+        turn = max(member - self.recipe.follows_input, 0)
         trained, held = hold_out(self.examples, self.recipe.held_share, turn)
         return trained, held[:: len(held) // _MOST_HELD + 1]
 

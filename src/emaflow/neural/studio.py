@@ -57,10 +57,10 @@ def with_studio_size(plan: Plan, members: Sequence[Layers], studio: Ensemble) ->
     wanted, found = [], []
     for number, (general, own) in enumerate(zip(members, studio.members, strict=True)):
         for example in map(plan.examples.__getitem__, plan.split(number)[1]):
-            versions = [unpacked(inputs) for inputs in example.versions[:2]]
+            versions = [unpacked(inputs) for inputs in example.versions[:3]]
             speech = versions[0].speech
             wanted.append(member_positions([own], plan.positions, versions[0])[0, speech])
-            found += [member_positions([general], plan.positions, each)[0, speech] for each in versions]
+            found += [member_positions([general], plan.positions, each)[0, speech] for each in versions[-2:]]
     gain = np.vstack(wanted).std(axis=0).sum() / max(np.vstack(found).std(axis=0).sum(), 1e-6)
     scale = plan.positions.scale * np.float32(np.clip(gain, 1, _MOST_GAIN))
     return replace(plan, positions=replace(plan.positions, scale=scale))

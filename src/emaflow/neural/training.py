@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emaflow.alignment.robust import train_robust_aligner
-from emaflow.core.arrays import Bools, Floats, Singles
+from emaflow.core.arrays import Floats, Singles
 from emaflow.core.conditions import NetworkCondition
 from emaflow.core.errors import InputError
 from emaflow.core.parallel import ordered_map
@@ -111,14 +111,14 @@ def train_member(training_set: TrainingSet, number: int) -> Member:
 def finish(training_set: TrainingSet, members: Sequence[Member]) -> NeuralModel:
     plan, model, inventory = training_set.plan, training_set.model, training_set.inventory
 
-    def untimed(predict: Predict, number: int) -> tuple[Floats, Bools]:
+    def untimed(predict: Predict, number: int) -> tuple[Floats, Inputs]:
         assert model.phones and model.duration_model and inventory
         duration_s = (len(plan.examples[number].positions) - 0.5) * FRAMING.frame_s
         transcript = training_set.transcripts[number]
         positions, inputs, _ = from_untimed(
             predict, model.phones, model.duration_model, inventory, transcript, duration_s
         )
-        return positions, inputs.speech
+        return positions, inputs
 
     layers = [member.layers for member in members]
     if model.duration_model:
