@@ -31,7 +31,7 @@ class Accumulator:
     def add(self, frames: Singles, found: Posteriors, rows: Mapping[str, Ints], transitions: Ints) -> None:
         """Add an utterance, given each stream's row for each state of its chain."""
         for name, moments in self._moments.items():
-            column, row = self._columns[name], rows[name][found.state]
+            column, row = self._columns[name], rows[name].take(found.state)
             voiced = np.zeros((0, 0)) if moments.voiced is None else moments.voiced
             sums = moments.occupancy, moments.total, moments.squares, voiced
             _add_moments(frames, column, found.frame, row, found.weight, *sums)
@@ -39,15 +39,22 @@ class Accumulator:
                 _add_cross(
                     frames, found.frame, row, found.weight, self._cross.x, self._cross.xx, self._cross.xy
                 )
-        occupancy = np.bincount(found.state, found.weight).reshape(len(transitions), -1)
-        np.add.at(self._visits, transitions, 1)
-        np.add.at(self._occupancy, transitions, occupancy)
+        _add_transitions(transitions, np.bincount(found.state, found.weight), self._visits, self._occupancy)
         self._log_likelihood += found.log_likelihood
 
     def result(self, skipped: Sequence[str]) -> Statistics:
         return Statistics(
             self._moments, self._visits, self._occupancy, self._log_likelihood, tuple(skipped), self._cross
         )
+
+
+@kernel
+def _add_transitions(transitions: Ints, frames: Floats, visits: Floats, occupancy: Floats) -> None:
+    states = occupancy.shape[1]
+    for phone, row in enumerate(transitions):
+        visits[row] += 1
+        for state in range(states):
+            occupancy[row, state] += frames[phone * states + state]
 
 
 @kernel

@@ -45,15 +45,7 @@ def posteriors(
         return None
     if boundaries is None:
         boundaries = np.array([0, len(frames)])
-    per_span = len(stay) // (len(boundaries) - 1)
-    span = np.repeat(np.arange(len(boundaries) - 1), np.diff(boundaries))
-    lowest = span * per_span
-    # States that the start cannot reach in time stay in the search. If the beam leaves only those, it has
-    # lost the true path, and failing is better than squeezing the first phones into a frame per state.
-    highest = lowest + per_span - 1
-    log_odds, offsets, log_likelihood = _backward(
-        densities, np.log(stay), np.log1p(-stay), frames, lowest, highest, beam, viterbi
-    )
+    log_odds, offsets, log_likelihood = _backward(densities, stay, frames, boundaries, beam, viterbi)
     if not np.isfinite(log_likelihood):
         return None
     return Posteriors(*_forward(log_odds, offsets, len(stay), viterbi), log_likelihood)
@@ -69,28 +61,29 @@ def grown(array: Array) -> Array:
 
 @kernel
 def _backward(
-    densities: Densities,
-    log_stay: Floats,
-    log_leave: Floats,
-    frames: Singles,
-    lowest: Ints,
-    highest: Ints,
-    beam: float,
-    viterbi: bool,
+    densities: Densities, stay: Floats, frames: Singles, boundaries: Ints, beam: float, viterbi: bool
 ) -> tuple[Singles, Ints, float]:
-    """Find the likelihood, and at `offsets[frame] + state` the log odds of staying, given later frames."""
-    states = len(log_stay)
+    """Find the likelihood, and at `offsets[frame] + state` the log odds of staying, given later frames.
+
+    States that the start cannot reach in time stay in the search. If the beam leaves only those, it has lost
+    the true path, and failing is better than squeezing the first phones into a frame per state.
+    """
+    states, log_stay, log_leave = len(stay), np.log(stay), np.log1p(-stay)
+    per_span = states // (len(boundaries) - 1)
+    lowest = np.empty(len(frames), np.int64)
+    for span in range(len(boundaries) - 1):
+        lowest[boundaries[span] : boundaries[span + 1]] = span * per_span
     beta = np.full(states + 1, -np.inf)
     beta[states] = 0.0
     log_odds = np.empty(64 * len(frames) + states, np.float32)
     offsets = np.empty(len(frames), np.int64)
-    scores = np.empty((states, BLOCK))
+    scores = np.empty((BLOCK, states))
     low, high, used, unscored = states, states, 0, states
     for frame in range(len(frames) - 1, -1, -1):
         if used + states > len(log_odds):
             log_odds = grown(log_odds)
         later_high, row = high, frame % BLOCK
-        low, high = max(low - 1, lowest[frame]), min(high, highest[frame])
+        low, high = max(low - 1, lowest[frame]), min(high, lowest[frame] + per_span - 1)
         if row == BLOCK - 1:
             unscored = high + 1
         if low < unscored:
@@ -102,7 +95,7 @@ def _backward(
             stays, leaves = log_stay[state] + beta[state], log_leave[state] + beta[state + np.uint64(1)]
             log_odds[used] = stays - leaves
             used += 1
-            score = max(stays, leaves) + scores[state, row]
+            score = max(stays, leaves) + scores[row, state]
             if not viterbi:
                 score += _log_add_excess(abs(stays - leaves))
             beta[state] = score

@@ -128,7 +128,7 @@ def _best_question(
     for b in used[: first_used[1]]:
         parent_tag += bin_tag[b]
         parent += histogram[b]
-    least = min_frames * (1 - _TIE)
+    least = min_frames * (1 - 1e-12)  # what subtracting sums can lose
     if parent[0] < 2 * least:
         return -1
     parent_score = _score(parent, plain_scale, voiced_floor)

@@ -29,14 +29,11 @@ class Decoder:
     """Each stream's Gaussians are scored apart, since states combine them in many times as many ways."""
 
     def __init__(self, hmms: Hmms, units: Units, graph: DecodingGraph) -> None:
-        self._streams: list[tuple[Scorer, Densities, slice]] = []
-        leaves, self._rows = [], 0
-        for stream in hmms.streams:
-            scorer, size = Scorer(hmms.only(stream.name)), len(hmms.gaussians[stream.name].mean)
-            densities = scorer.densities({stream.name: np.arange(size)})
-            self._streams.append((scorer, densities, slice(self._rows, self._rows + size)))
-            leaves.append(units.leaves[stream.name].astype(np.int64) + self._rows)
-            self._rows += size
+        self._streams: list[tuple[Scorer, Densities]] = []
+        for name, gaussians in hmms.gaussians.items():
+            scorer = Scorer(hmms.only(name))
+            self._streams.append((scorer, scorer.densities({name: np.arange(len(gaussians.mean))})))
+        leaves = [units.leaves[name].astype(np.int64) for name in hmms.gaussians]
         self._graph = state_graph(graph, leaves, hmms.stay[units.transitions])
 
     def best_units(self, statics: Mapping[str, Singles], beam: float) -> Ints | None:
@@ -48,8 +45,9 @@ class Decoder:
         )
         most_records = BLOCK * np.count_nonzero(graph.unit >= 0)
         left_unit, previous = np.empty((2, 2 * most_records), np.int32)
-        streams = [(densities, scorer.observe(statics), rows) for scorer, densities, rows in self._streams]
-        frames, scores, threshold, records = len(streams[0][1]), np.empty((self._rows, BLOCK)), -np.inf, 0
+        streams = [(densities, scorer.observe(statics)) for scorer, densities in self._streams]
+        scores = np.empty((len(streams), BLOCK, max(len(densities.constant) for densities, _ in streams)))
+        frames, threshold, records = len(streams[0][1]), -np.inf, 0
         tokens.score[START, 0] = 0.0
         _leave(graph, tokens, np.array([START], np.uint32), threshold, left_unit, previous, records)
         for first in range(0, frames, BLOCK):
@@ -57,18 +55,11 @@ class Decoder:
                 records = _forget_dead_ends(tokens, left_unit, previous, records)
                 if 2 * records > len(left_unit):
                     left_unit, previous = grown(left_unit), grown(previous)
-            for densities, observed, rows in streams:
-                score_block(densities, 0, rows.stop - rows.start, observed, first, scores[rows])
+            for (densities, observed), own in zip(streams, scores, strict=True):
+                score_block(densities, 0, len(densities.constant), observed, first, own)
+            count = min(BLOCK, frames - first)
             threshold, records = _search(
-                graph,
-                tokens,
-                scores,
-                min(BLOCK, frames - first),
-                float(beam),
-                threshold,
-                left_unit,
-                previous,
-                records,
+                graph, tokens, scores, count, float(beam), threshold, left_unit, previous, records
             )
         if tokens.score[END, 0] == -np.inf:
             return None
@@ -91,12 +82,12 @@ def _search(
     previous: Array,
     records: int,
 ) -> tuple[float, int]:
-    """Pass the tokens through (Gaussians, frames) log densities. Returns the threshold and record count."""
+    """Pass the tokens through (streams, frames, Gaussians) densities. Returns the threshold and records."""
     space = np.empty(len(tokens.is_live), np.uint32)
     for frame in range(frames):
         tokens.score[END, 0] = -np.inf
         states = _live_nodes(tokens.is_live, len(tokens.is_live), space)
-        threshold = _advance(graph, tokens, states, densities[:, frame], threshold) - beam
+        threshold = _advance(graph, tokens, states, densities, np.uint64(frame), threshold) - beam
         records = _leave(graph, tokens, states, threshold, left_unit, previous, records)
         tokens.is_live[END] = False
         junctions = _live_nodes(tokens.is_live, graph.junctions, space)
@@ -117,7 +108,9 @@ def _live_nodes(is_live: Bools, below: int, space: Array) -> Array:
 
 
 @kernel
-def _advance(graph: StateGraph, tokens: _Tokens, states: Array, densities: Floats, threshold: float) -> float:
+def _advance(
+    graph: StateGraph, tokens: _Tokens, states: Array, densities: Floats, frame: int, threshold: float
+) -> float:
     """Let the better of each state's two tokens take the frame, and return the best score."""
     scores, histories, _ = tokens
     best = -np.inf
@@ -125,8 +118,8 @@ def _advance(graph: StateGraph, tokens: _Tokens, states: Array, densities: Float
         enters, stays = scores[node, 0], scores[node, 1] + graph.log_stay[node]
         histories[node, 1] = histories[node, np.uint8(stays >= enters)]
         score = max(stays, enters) if max(stays, enters) > threshold else -np.inf
-        for leaves in graph.leaves:
-            score += densities[leaves[node]]
+        for stream in range(len(graph.leaves)):
+            score += densities[stream, frame, graph.leaves[stream][node]]
         scores[node, 0], scores[node, 1] = -np.inf, score
         best = max(best, score)
     return best

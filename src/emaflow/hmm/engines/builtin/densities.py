@@ -23,7 +23,7 @@ class Densities(NamedTuple):
     Attributes:
         plain: (states, 2, padded plain width): the mean, and the weight, which is half the precision.
         constant: (states,), the log normaliser of the plain streams.
-        multi_space: (states, multi-space width, 4): mean, weight, voiced constant, unvoiced constant.
+        multi_space: (multi-space width, 4, states): mean, weight, voiced constant, unvoiced constant.
         blocks: (transforms, windows, channels, order), empty without a dependency.
         transform: (states,), rows of `blocks`.
     """
@@ -60,7 +60,7 @@ class Scorer:
             else:
                 voiced = gaussians.voiced.clip(_LEAST_WEIGHT, 1 - _LEAST_WEIGHT)
                 parts = [gaussians.mean, weight, normaliser + np.log(voiced), np.log1p(-voiced)]
-                self._multi_space[stream.name] = np.stack(parts, axis=2)
+                self._multi_space[stream.name] = np.stack(parts).transpose(2, 0, 1).copy()
         self._width = _padded(ends[True])
 
     def observe(self, statics: Mapping[str, Singles]) -> Singles:
@@ -75,10 +75,9 @@ class Scorer:
         plain = _aligned_zeros(2 * states, self._plain_width).reshape(states, 2, self._plain_width)
         constant = np.zeros(states)
         for name, (table, constants) in self._plain.items():
-            _gather(table, leaves[name], plain, self.columns[name])
-            constant += constants[leaves[name]]
-        spaces = [table.take(leaves[name], axis=0) for name, table in self._multi_space.items()]
-        multi_space = np.concatenate([np.zeros((states, 0, 4)), *spaces], axis=1)
+            _gather(table, constants, leaves[name], plain, constant, self.columns[name])
+        spaces = [table.take(leaves[name], axis=2) for name, table in self._multi_space.items()]
+        multi_space = np.concatenate([np.zeros((0, 4, states)), *spaces])
         if dependency := self._dependency:
             transform = dependency.of_leaf[leaves[dependency.stream]]
             return Densities(plain, constant, multi_space, dependency.transposed, transform)
@@ -89,16 +88,20 @@ def _padded(width: int) -> int:
     return width + -width % _LANES
 
 
+@kernel
 def _aligned_zeros(rows: int, width: int) -> Singles:
     """Rows that start on cache lines are scored 1.5 times as fast."""
     spare = np.zeros(rows * width + _LANES, np.float32)
-    start = -spare.ctypes.data // spare.itemsize % _LANES
+    start = -np.int64(spare.ctypes.data) // spare.itemsize % _LANES
     return spare[start : start + rows * width].reshape(rows, width)
 
 
 @kernel
-def _gather(table: Singles, rows: Ints, plain: Singles, column: int) -> None:
+def _gather(
+    table: Singles, constants: Floats, rows: Ints, plain: Singles, constant: Floats, column: int
+) -> None:
     for state in range(len(rows)):
+        constant[state] += constants[rows[state]]
         for part in range(2):
             for d in range(table.shape[2]):
                 # Unsigned, or the index is checked for wrapping and nothing vectorises.
@@ -109,7 +112,7 @@ def _gather(table: Singles, rows: Ints, plain: Singles, column: int) -> None:
 def score_block(
     densities: Densities, low: int, high: int, frames: Singles, first: int, scores: Floats
 ) -> None:
-    """Fill `scores[low:high]` with those states' log densities on the `BLOCK` frames from `first` on."""
+    """Fill `scores[:, low:high]` with those states' log densities on the `BLOCK` frames from `first` on."""
     plain, constant, multi_space, blocks, transform = densities
     if len(blocks):
         residuals = np.empty((BLOCK, frames.shape[1]), np.float32)
@@ -120,14 +123,14 @@ def score_block(
         for state in range(low, high):
             _score_plain(plain, constant, state, frames, first, scores)
     for row in range(min(BLOCK, len(frames) - first)):
-        for d in range(multi_space.shape[1]):
+        for d in range(len(multi_space)):
             value = frames[first + row, plain.shape[2] + d]
             for state in range(np.uint64(low), np.uint64(high)):
                 if np.isnan(value):
-                    scores[state, row] += multi_space[state, d, 3]
+                    scores[row, state] += multi_space[d, 3, state]
                 else:
-                    distance = (value - multi_space[state, d, 0]) ** 2 * multi_space[state, d, 1]
-                    scores[state, row] += multi_space[state, d, 2] - distance
+                    distance = (value - multi_space[d, 0, state]) ** 2 * multi_space[d, 1, state]
+                    scores[row, state] += multi_space[d, 2, state] - distance
 
 
 @inlined
@@ -147,7 +150,7 @@ def _score_plain(
             sum2 += (frames[rows[2], d] - mean) ** 2 * weight
             sum3 += (frames[rows[3], d] - mean) ** 2 * weight
         for number, distance in enumerate((sum0, sum1, sum2, sum3)):
-            scores[state, row + number] = constant[state] - distance
+            scores[row + number, state] = constant[state] - distance
 
 
 @inlined

@@ -92,7 +92,7 @@ class BuiltinEngine:
             if weights is None:
                 skipped.append(utterance.id)
                 continue
-            chain = {name: row[utterance.units].ravel() for name, row in rows.items()}
+            chain = {name: row.take(utterance.units, axis=0).ravel() for name, row in rows.items()}
             accumulator.add(frames, weights, chain, units.transitions[utterance.units])
         return accumulator.result(skipped)
 
@@ -109,9 +109,9 @@ class BuiltinEngine:
         def weigh(utterance: Utterance) -> tuple[Singles, Posteriors | None]:
             frames = scorer.observe(utterance.statics)
             densities = scorer.densities(
-                {name: units.leaves[name][utterance.units].ravel() for name in hmms.gaussians}
+                {name: units.leaves[name].take(utterance.units, axis=0).ravel() for name in hmms.gaussians}
             )
-            stay = hmms.stay[units.transitions[utterance.units]].ravel()
+            stay = hmms.stay.take(units.transitions[utterance.units], axis=0).ravel()
             boundaries = utterance.boundaries if timed else None
             attempts = (
                 posteriors(densities, stay, frames, beam=beam, viterbi=viterbi, boundaries=boundaries)
