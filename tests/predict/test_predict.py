@@ -114,7 +114,7 @@ def test_a_measured_track_is_never_overwritten(finished, model, capsys):
     assert (
         predict(model("audio-light"), "--audio", AUDIO, "--out", finished.corpus / "ema" / f"{NAME}.ema") == 1
     )
-    assert "inside a corpus" in capsys.readouterr().err
+    assert "inside the corpus" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("kept", [0, 5, 3000, -1])
