@@ -127,3 +127,10 @@ def test_a_palate_of_three_axes_needs_the_plane(tmp_path):
         np.testing.assert_equal(read_palate(path, ("x", "z")), points[:, [0, 2]])
         with pytest.raises(InputError, match=r"corpus\.plane"):
             read_palate(path)
+
+
+def test_a_text_that_a_spreadsheet_split_at_its_commas_is_whole(tmp_path):
+    (path := tmp_path / "prompts.tsv").write_text(
+        "id\ttext\t\na1\tHello there\t my friend.\na2\tGood day.\tretake\n"
+    )
+    assert read_prompts(path) == {"a1": "Hello there, my friend.", "a2": "Good day."}

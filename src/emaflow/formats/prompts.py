@@ -105,6 +105,8 @@ def _headed_cells(line: str, delimiter: str, id_column: int, text_column: int, w
     elif (spare := len(cells) - width) > 0 and delimiter in ",;" and "".join(cells[width:]).strip():
         last = text_column + spare + 1
         cells[text_column:last] = [delimiter.join(cells[text_column:last])]
+    elif text_column == width - 1 and cells[width:] and cells[width].startswith(" "):
+        cells[text_column] = ",".join(filter(None, cells[text_column:]))  # a spreadsheet split it at commas
     cells += [""] * width
     return cells[id_column], cells[text_column]
 
