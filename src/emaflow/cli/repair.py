@@ -48,7 +48,9 @@ def _encoder(name: str) -> str | None:
     try:
         fetch(name)
     except ConfigError as error:
-        raise ConfigError(f"{error}\nFor a repair, give --encoder FOLDER, or else --encoder none.") from error
+        cause = str(error).partition(" Either ")[0]  # the remedies after that are for training
+        remedy = "Give --encoder a folder with its files, or use --encoder none, which needs no download."
+        raise ConfigError(f"{cause} {remedy}") from error
     return name
 
 

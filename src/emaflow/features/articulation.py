@@ -6,7 +6,7 @@ from emaflow.core.arrays import Floats, Singles
 from emaflow.core.track import Track
 from emaflow.features.streams import FEATURE_SETS
 
-_LOW_PASS_HZ = {"mfcc": 20.0}  # Ben Youssef 2009 filters its EMA; Ling 2010 does not
+_LOW_PASS_HZ = {"mfcc": 20.0}  # against aliasing at 100 Hz, and noise in the deltas
 
 
 def articulatory_features(track: Track, frames: int, feature_set: str) -> Singles:

@@ -29,26 +29,48 @@ def generate(hmms: Hmms, units: Units, path: Recognition, dependent: Singles | N
 
     leaves = units.leaves[hmms.dependency.stream][path.units].ravel()
     spectrum = hmms.gaussians[hmms.dependency.stream][leaves]
-    by_window = (len(leaves), stream.windows, -1)
-    transposed = hmms.dependency.transposed[hmms.dependency.of_leaf[leaves]].astype(np.float64)
-    weighted = transposed / spectrum.variance.reshape(by_window)[:, :, None]
-    precision = weighted @ transposed.swapaxes(2, 3)
-    np.einsum("swcc->swc", precision)[:] += 1 / ema.variance.reshape(by_window)
+    by_window = (-1, stream.windows, stream.order)
+    precision = (1 / ema.variance).reshape(by_window)[..., None] * np.eye(stream.order)
     pull = (ema.mean / ema.variance).reshape(by_window)[state_of_frame]
-    residuals = (dependent - spectrum.mean[state_of_frame]).reshape(len(pull), stream.windows, -1)
-    _add_products(weighted, state_of_frame, residuals, pull)
+    transforms = hmms.dependency.transposed, hmms.dependency.of_leaf[leaves]
+    _add_dependency(*transforms, spectrum.mean, spectrum.variance, dependent, state_of_frame, precision, pull)
     return _solve(precision, state_of_frame, pull, len(pull))
 
 
 @kernel
-def _add_products(matrices: Floats, row_of_frame: Ints, vectors: Floats, sums: Floats) -> None:
-    for frame, row in enumerate(row_of_frame):
-        for window in range(sums.shape[1]):
-            for channel in range(sums.shape[2]):
+def _add_dependency(
+    transposed: Singles,
+    transform: Ints,
+    mean: Floats,
+    variance: Floats,
+    dependent: Singles,
+    state_of_frame: Ints,
+    precision: Floats,
+    pull: Floats,
+) -> None:
+    """Add A' U^-1 A to each state's precision, and A' U^-1 (y - M) to each frame's pull."""
+    _, windows, channels, order = transposed.shape
+    weighted, residual = np.empty((channels, order)), np.empty(order)
+    for window in range(windows):
+        start = window * order
+        for frame, state in enumerate(state_of_frame):
+            if frame == 0 or state != state_of_frame[frame - 1]:
+                for row in range(channels):
+                    for d in range(order):
+                        weight = transposed[transform[state], window, row, d]
+                        weighted[row, d] = weight / variance[state, np.uint64(start + d)]
+                    for column in range(channels):
+                        total = 0.0
+                        for d in range(order):
+                            total += weighted[row, d] * transposed[transform[state], window, column, d]
+                        precision[state, window, row, column] += total
+            for d in range(order):
+                residual[d] = dependent[frame, np.uint64(start + d)] - mean[state, np.uint64(start + d)]
+            for row in range(channels):
                 total = 0.0
-                for d in range(vectors.shape[2]):
-                    total += matrices[row, window, channel, d] * vectors[frame, window, d]
-                sums[frame, window, channel] += total
+                for d in range(order):
+                    total += weighted[row, d] * residual[d]
+                pull[frame, window, row] += total
 
 
 def mlpg(mean: Floats, variance: Floats, windows: int) -> Floats:
