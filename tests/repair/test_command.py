@@ -17,6 +17,7 @@ from emaflow.core.track import Track
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.tracks import load_track
 from emaflow.formats.tracks import write_track
+from emaflow.repair.losses import Losses
 
 NAMES = [f"sim_{number:04d}" for number in range(1, 31)]
 TRUE = {name: load_track(DEMO_CORPUS / "ema" / f"{name}.ema", CorpusSettings()) for name in NAMES}
@@ -169,7 +170,7 @@ def test_each_speaker_is_repaired_in_their_own_mm_and_one_with_too_little_is_tol
         for name in names:
             frame = frame_of(TRUE[name]) + shifts[speaker]
             save(tmp_path / "corpus" / speaker, name, frame.drop(columns=axes("T2") * (name == names[0])))
-    assert repair(tmp_path / "corpus", tmp_path / "out") == 0
+    assert repair(tmp_path / "corpus", tmp_path / "out", "--encoder", "openai/whisper-tiny") == 0
     name = NAMES[0]
     for speaker in "ab":
         result = read(tmp_path / "out" / speaker / f"{name}.csv")
@@ -196,3 +197,6 @@ def test_a_long_recording_is_repaired_whole(tmp_path):
     assert [row["sensor"] for row in table(tmp_path / "out" / "repairs.tsv")] == ["T1", "LL"]
     assert rmse(result.loc[comes_off_s:, axes("T1")], true.loc[comes_off_s:, axes("T1")]) < 0.8
     assert rmse(result.loc[10:16, axes("LL")], true.loc[10:16, axes("LL")]) < 0.8
+    [[take]] = Losses(CorpusSettings(tmp_path / "corpus", exclude=("passage@01",))).sessions()
+    assert not take.usable[:300].any()
+    assert take.usable[2000:].all()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emaflow.core.arrays import Floats
+from emaflow.core.arrays import Floats, Singles
 from emaflow.features.level import RATE_HZ, SPEECH_RMS
 
 TOP_HZ = 7200.0  # resamplers roll off above this
@@ -10,7 +10,7 @@ TOP_HZ = 7200.0  # resamplers roll off above this
 _FLOOR_DB = -48.0
 
 
-def floored(power: Floats) -> Floats:
+def floored(power: Floats | Singles) -> Floats:
     """Add the floor to (frames, bins) spectra of normalised audio, and hold them level above `TOP_HZ`.
 
     Bins run from 0 Hz to half the rate, scaled so that white noise gives its variance in each.

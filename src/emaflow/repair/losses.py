@@ -17,9 +17,9 @@ from emaflow.corpus.check import all_findings, describe
 from emaflow.corpus.discovery import list_files
 from emaflow.corpus.findings import Findings
 from emaflow.corpus.gaps import DROPPED_STEPS, MAX_GAP_S, with_gaps_marked
-from emaflow.corpus.records import Finding, Recording
+from emaflow.corpus.records import PIECE_MARK, Finding, Recording
 from emaflow.corpus.screening import SENSOR_FAULTS
-from emaflow.corpus.selection import ema_delays
+from emaflow.corpus.selection import ema_delays, excluded_pieces
 from emaflow.corpus.settings import CorpusSettings
 from emaflow.corpus.splits import make_folds
 from emaflow.corpus.survey import survey
@@ -57,7 +57,9 @@ class Losses:
 
     def __init__(self, settings: CorpusSettings) -> None:
         self._settings = settings = replace(settings, labels="none", prompts="none", test_list="none")
-        corpus = survey(settings, FrontEnd())
+        # Excluded pieces are read all the same, to know where in their recordings they lie.
+        whole_files = tuple(entry for entry in settings.exclude if PIECE_MARK not in entry)
+        corpus = survey(replace(settings, exclude=whole_files), FrontEnd())
         [fold] = make_folds(corpus, Split(kind="none"))
         findings = all_findings(corpus, [fold])
         if errors := [each for each in findings if each.severity == "error" and each.kind != "too-few"]:
@@ -75,6 +77,8 @@ class Losses:
             if (grave := [each for each in found if each.kind not in _REPAIRABLE])
             or self._is_beyond_repair(name)
         }
+        pieces = [recording.id for recording in corpus.recordings.values() if recording.whole]
+        self.refusals |= dict.fromkeys(sorted(excluded_pieces(settings, pieces)), "corpus.exclude lists it")
         self._pieces: dict[str, dict[str, list[Recording]]] = defaultdict(lambda: defaultdict(list))
         for recording in sorted(corpus.recordings.values(), key=lambda each: _by_numbers(each.id)):
             if recording.ema and recording.file_id not in self.refusals:

@@ -75,7 +75,7 @@ def fit_regression(session: Session, sensor: int, wanted: tuple[int, ...], *, re
         new_x, new_y = (side[rows] - np.float32(_CARRY) * side[rows - 2] for side in (x, y))
         grams.append(new_x.T @ new_x)
         products.append(new_x.T @ new_y)
-    gram, product = np.sum(grams, axis=0, dtype=np.float64), np.sum(products, axis=0, dtype=np.float64)
+    gram, product = (sum(parts, np.zeros(parts[0].shape)) for parts in (grams, products))
     gram[np.diag_indices_from(gram)] += _PENALTY
     unseen = np.empty(y.shape)
     for number in range(_FOLDS):

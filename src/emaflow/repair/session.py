@@ -91,7 +91,7 @@ def make_session(takes: Sequence[Take], analyses: Sequence[Array], teaching: Seq
 
 def _framed(take: Take, frames: int) -> Floats:
     """The EMA may stop a little before the audio does. Its last position is then held."""
-    track, times = take.track, np.arange(frames) * FRAME_S
+    track, times = take.track, np.arange(frames, dtype=np.float64) * FRAME_S
     positions = np.where(take.usable[:, None], track.positions, np.nan)
     bridged = for_training(replace(take.recording, track=replace(track, positions=positions)), ()).track
     assert bridged is not None

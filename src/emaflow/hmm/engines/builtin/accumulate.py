@@ -39,7 +39,7 @@ class Accumulator:
                 _add_cross(
                     frames, found.frame, row, found.weight, self._cross.x, self._cross.xx, self._cross.xy
                 )
-        _add_transitions(transitions, np.bincount(found.state, found.weight), self._visits, self._occupancy)
+        _add_transitions(transitions, found.state, found.weight, self._visits, self._occupancy)
         self._log_likelihood += found.log_likelihood
 
     def result(self, skipped: Sequence[str]) -> Statistics:
@@ -49,12 +49,15 @@ class Accumulator:
 
 
 @kernel
-def _add_transitions(transitions: Ints, frames: Floats, visits: Floats, occupancy: Floats) -> None:
-    states = occupancy.shape[1]
-    for phone, row in enumerate(transitions):
+def _add_transitions(
+    transitions: Ints, state: Ints, weight: Floats, visits: Floats, occupancy: Floats
+) -> None:
+    for row in transitions:
         visits[row] += 1
-        for state in range(states):
-            occupancy[row, state] += frames[phone * states + state]
+    frames = np.bincount(state, weight).reshape(len(transitions), -1)
+    for phone, row in enumerate(transitions):
+        for column in range(frames.shape[1]):
+            occupancy[row, column] += frames[phone, column]
 
 
 @kernel

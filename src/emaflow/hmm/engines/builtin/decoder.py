@@ -87,7 +87,7 @@ def _search(
     for frame in range(frames):
         tokens.score[END, 0] = -np.inf
         states = _live_nodes(tokens.is_live, len(tokens.is_live), space)
-        threshold = _advance(graph, tokens, states, densities, np.uint64(frame), threshold) - beam
+        threshold = _advance(graph, tokens, states, densities, frame, threshold) - beam
         records = _leave(graph, tokens, states, threshold, left_unit, previous, records)
         tokens.is_live[END] = False
         junctions = _live_nodes(tokens.is_live, graph.junctions, space)
