@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from scipy.signal import correlate
+from scipy.signal import butter, correlate, sosfiltfilt
 
 from emaflow.core.resources import DEMO_CORPUS
 from emaflow.features.degradation import TEST_DEGRADATIONS, _room, degraded, resampled
 from emaflow.features.level import normalise
 from emaflow.formats.audio import read_speech
 from emaflow.neural.analysis import analyse, augmented
-from emaflow.neural.doubts import find_doubts, fit_familiar, snr_db
+from emaflow.neural.doubts import Familiar, find_doubts, fit_familiar, snr_db
 from emaflow.neural.ensemble import Inputs
 from emaflow.neural.examples import Example, packed
 from emaflow.neural.projection import fit_projection
@@ -73,6 +73,12 @@ def test_the_signal_to_noise_ratio_is_estimated(speech, true_db):
     assert snr_db(analyse(speech + noise, None)) == pytest.approx(true_db, abs=4)
 
 
+@pytest.mark.parametrize(("top_hz", "doubted"), [(1000, True), (3400, False)])
+def test_speech_in_much_less_than_the_telephone_band_is_doubted(speech, top_hz, doubted):
+    muffled = sosfiltfilt(butter(8, top_hz, fs=16000, output="sos"), speech)
+    assert ("muffled" in "".join(find_doubts(Familiar(4.0), analyse(muffled, None), None))) == doubted
+
+
 def test_the_projection_plays_down_what_copies_change(monkeypatch):
     for name, value in (("checksum", 1.0), ("portable_name", "any")):
         monkeypatch.setattr(f"emaflow.neural.projection.{name}", lambda _, value=value: value)
@@ -95,7 +101,7 @@ def test_a_voice_beyond_the_speakers_own_variation_is_doubted(speech):
     familiar = fit_familiar([analysis], examples)
 
     def doubts(warp):
-        return "".join(find_doubts(familiar, analysis, spoken(warp), np.ones((200, 1))))
+        return "".join(find_doubts(familiar, analysis, spoken(warp)))
 
     assert sum(bool(doubts(0)) for _ in range(200)) <= 4
     assert "a higher voice" in doubts(0.2) and "a deeper voice" in doubts(-0.2)

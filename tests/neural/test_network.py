@@ -47,10 +47,13 @@ def test_gradient_matches_finite_differences(steps, taps):
     targets = output + rng.normal(0, 0.3, output.shape)
 
     def loss():
-        size = np.abs(forward(layers, signal, None, lambda _: dropout) - targets)
+        errors = forward(layers, signal, None, lambda _: dropout) - targets
+        size = np.abs(errors - 0.4 * (weights * errors).sum(axis=0) / weights.sum(axis=0))
         return (weights * np.where(size < 0.2, size**2 / 2, 0.2 * (size - 0.1))).sum(axis=2).mean()
 
-    gradients = backward(layers, tape, huber_gradient(output - targets, weights))
+    gradients = backward(
+        layers, tape, huber_gradient((output - targets)[:, :, None], weights[:, :, None], 0.4)[:, :, 0]
+    )
     for array, gradient in zip(parameters(layers), gradients, strict=True):
         for index in np.ndindex(array.shape):
             array[index] += 1e-6
@@ -108,8 +111,7 @@ def test_intervals_widen_where_the_members_disagree():
     )
     ensemble = Ensemble(members, unit_scaler(1), np.array([[5.0], [3.0]]), np.full((2, 1), 0.5**0.5))
     frames = np.repeat([1.0, 1.0, 4.0], 100).astype(np.float32)[:, None]
-    _, half_width, ratio = answer(ensemble, Inputs(frames, np.zeros(0, np.float32), np.arange(300) >= 100))
-    assert ratio[[50, 150, 250], 0] == pytest.approx([1, 1, 4])
+    _, half_width = answer(ensemble, Inputs(frames, np.zeros(0, np.float32), np.arange(300) >= 100))
     assert half_width[[50, 150], 0] == pytest.approx([5, 3])
     assert 3 * 1.5 < half_width[250, 0] < 3 * 4
 

@@ -15,6 +15,7 @@ from emaflow.neural.ensemble import between
 Analysis = Mapping[str, Array]
 
 _BANDS, _CEPSTRA = 64, 30
+BAND_HZ = 700 * np.expm1(np.linspace(0, np.log1p(TOP_HZ / 700), _BANDS + 2)[1:-1])
 _KNEE_HZ = 3000.0  # the mel scale's is 700 Hz, which spends too much on the harmonics of the voice
 _SPEECH_RANGE_DB = 20.0
 _RUMBLE_BANDS = 8  # up to about 300 Hz
@@ -62,6 +63,11 @@ def augmented(samples: Floats, encoder: str | None, count: int) -> list[dict[str
     return copies
 
 
+def envelopes_db(cepstra: Singles) -> Singles:
+    """The smooth spectra that cepstra stand for, at `BAND_HZ`."""
+    return cepstra @ np.linalg.pinv(_cosines()) * (10 / np.log(10))
+
+
 def _retimed(analysis: Analysis, length: int, original: int) -> dict[str, Array]:
     """The analysis of `length` samples, stretched to that of the `original` number."""
     result = {"warp": np.log([original / length])}
@@ -77,7 +83,6 @@ def _retimed(analysis: Analysis, length: int, original: int) -> dict[str, Array]
 
 def _cosines() -> Singles:
     """(bands, order): a cosine transform along a frequency axis that is nearer to linear than mel."""
-    hertz = 700 * np.expm1(np.linspace(0, np.log1p(TOP_HZ / 700), _BANDS + 2)[1:-1])
-    widths = np.gradient(np.log1p(hertz / _KNEE_HZ))
+    widths = np.gradient(np.log1p(BAND_HZ / _KNEE_HZ))
     places = (widths.cumsum() - widths / 2) / widths.sum()
     return (np.cos(np.pi * np.outer(places, np.arange(_CEPSTRA))) * widths[:, None]).astype(np.float32)

@@ -7,14 +7,15 @@ import numpy as np
 
 from emaflow.core.arrays import Floats, Singles
 from emaflow.features.level import moving_average
-from emaflow.neural.analysis import Analysis
+from emaflow.neural.analysis import BAND_HZ, Analysis, envelopes_db
 from emaflow.neural.ensemble import STACKED, Inputs
 from emaflow.neural.examples import Example, unpacked
 from emaflow.neural.normaliser import around_speech
 
 _LEAST_SNR_DB = 4.0
 _PEAKS_DB = 4.0  # by which the loudest tenth of speech exceeds its mean
-_MOST_DISAGREEMENT = 2.5
+_TELEPHONE_HZ, _LEAST_BAND_SHARE, _AUDIBLE_DB = (300, 3400), 0.8, 5.0
+_LEAST_FRAMES = 50  # a shorter sound may be one steady vowel
 _MOST_EXAMPLES, _LEAST_SENTENCES, _FOLDS = 160, 8, 4
 _WITHIN, _RIDGE = 0.05, 1e-4
 _MARGIN = 1.3
@@ -47,14 +48,19 @@ def fit_familiar(analyses: Sequence[Analysis], examples: Sequence[Example]) -> F
     return Familiar(least_snr_db, *_fit_voice(examples, sentences % _FOLDS))
 
 
-def find_doubts(
-    familiar: Familiar, analysis: Analysis, inputs: Inputs, disagreement: Floats
-) -> tuple[str, ...]:
+def find_doubts(familiar: Familiar, analysis: Analysis, inputs: Inputs) -> tuple[str, ...]:
     """The likeliest reason to distrust a prediction, if there is any."""
+    if len(analysis["loud"]) < _LEAST_FRAMES:
+        return ()
     if (snr := snr_db(analysis)) < familiar.least_snr_db:
         return (
             f"The speech is hardly louder than the noise (signal-to-noise ratio: about {round(snr)} dB). "
             "The model has not learnt from such audio: expect larger errors and smaller movements.",
+        )
+    if (share := _audible_share(analysis)) < _LEAST_BAND_SHARE:
+        return (
+            f"The speech is muffled, thin or masked: it fills only {share:.0%} of a telephone's frequencies. "
+            "The model has not learnt from such audio: expect larger errors.",
         )
     if familiar.voice is not None:
         warp = _speech_states(inputs).mean(axis=0) @ familiar.voice
@@ -63,20 +69,27 @@ def find_doubts(
                 f"This sounds like another speaker, with a {'higher' if warp > 0 else 'deeper'} voice than "
                 "in training. The track shows how the model's speaker would say it, not this person's mm.",
             )
-    if inputs.speech.any() and (ratio := np.median(disagreement[inputs.speech])) > _MOST_DISAGREEMENT:
-        return (
-            f"The audio is unlike the training recordings: the model's networks disagree {ratio:.1f} times "
-            "as much as usual. Loud noise, strong echo, muffled sound or another speaker can cause that.",
-        )
     return ()
 
 
 def snr_db(analysis: Analysis) -> float:
-    """From the loudest frames over the quietest tenth. A long recording may be mostly pause."""
+    """From the loudest frames over the quietest tenth."""
     power = np.sort(moving_average(analysis["power"][around_speech(analysis)].astype(np.float64), 5))
-    tenth = len(power) // 10
-    contrast = power[-1 - min(tenth, 30 + tenth // 10)] / power[tenth]
+    contrast = power[-1 - _peak_count(len(power))] / power[len(power) // 10]
     return float(10 * np.log10(max(contrast - 1, 0.1)) - _PEAKS_DB)
+
+
+def _audible_share(analysis: Analysis) -> float:
+    """Of the telephone's bands, how many rise above their background in speech."""
+    span, inside = around_speech(analysis), np.searchsorted(_TELEPHONE_HZ, BAND_HZ) == 1
+    bands = envelopes_db(analysis["cepstra"][span])[:, inside]
+    loudest = np.sort(bands, axis=0)[-1 - _peak_count(len(bands))]
+    return float(np.mean(loudest - np.percentile(bands, 10, axis=0) > _AUDIBLE_DB))
+
+
+def _peak_count(frames: int) -> int:
+    """A tenth of a sentence's frames, but less of a long recording, which may be mostly pause."""
+    return min(frames // 10, 30 + frames // 100)
 
 
 def _speech_states(inputs: Inputs) -> Singles:

@@ -91,15 +91,25 @@ def fit_member(plan: Plan, number: int) -> Layers:
         signal, targets, weights = batches.draw()
         tape = Tape([], [])
         output = forward(layers, signal, tape, batches.mask)
-        gradient = huber_gradient(output.reshape(targets.shape) - targets, weights).reshape(output.shape)
+        errors = output.reshape(targets.shape) - targets
+        gradient = huber_gradient(errors, weights, plan.recipe.drift * plan.difficulty).reshape(output.shape)
         rate = _RATE * min((step + 1) / _WARM_UP_STEPS, 1, 1.5 * (1 - step / count))
         optimiser.step(backward(layers, tape, gradient), rate)
     return layers
 
 
-def huber_gradient(errors: Singles, weights: Singles) -> Singles:
-    """The gradient of the weighted Huber loss, summed over channels and averaged over steps and excerpts."""
-    return errors.clip(-_HUBER, _HUBER) * weights / (errors.shape[0] * errors.shape[1])
+def huber_gradient(errors: Singles, weights: Singles, drift: float) -> Singles:
+    """The gradient of the weighted Huber loss, summed over channels and averaged over steps and excerpts.
+
+    Args:
+        errors, weights: (steps, excerpts, STACKED, channels).
+        drift: The share of each excerpt's mean error that is forgiven. Sensors and posture drift from one
+            recording to the next, which a network could only learn by heart.
+    """
+    shares = drift * weights / weights.sum(axis=(0, 2), keepdims=True).clip(1e-6)
+    errors = errors - (shares * errors).sum(axis=(0, 2), keepdims=True)
+    slopes = errors.clip(-_HUBER, _HUBER) * weights / (errors.shape[0] * errors.shape[1])
+    return slopes - shares * slopes.sum(axis=(0, 2), keepdims=True)
 
 
 def _missed_share(pilot: Plan) -> float:
@@ -126,8 +136,8 @@ def _random_layers(plan: Plan, rng: np.random.Generator) -> Layers:
 def _regularisation(plan: Plan) -> Regularisation:
     difficulty = plan.difficulty
     return Regularisation(
-        dropout=0.2 * difficulty,
-        decay=0.15 + 0.75 * difficulty,
+        dropout=0.18 * difficulty,
+        decay=0.15 + 0.7 * difficulty,
         noise=0.08 + 0.12 * difficulty,
         tempo=0.1 + (plan.recipe.tempo - 0.1) * difficulty,
     )

@@ -19,8 +19,9 @@ from emaflow.neural.network import Layers
 
 COVERAGE = 0.9
 
-# Of single members' errors. Their mean errs less, and a width that follows their spread holds more.
-_COVERAGE_BEFORE_SPREAD = 0.88
+# The usual width is a quantile of single members' errors. The mean of more than two errs less than they do,
+# and members that left out other sentences spread more than the two that set the usual spread.
+_QUANTILE_FOR_MANY = 0.88
 _LEAST_FRAMES = 100
 _SPREAD_FRAMES, _CUE_FRAMES = 41, 17  # to average over
 _FOLLOWING = 0.6  # the width grows with this power of the spread
@@ -64,16 +65,15 @@ def calibrated(plan: Plan, members: Sequence[Layers], as_used: AsUsed | None = N
         variances = np.vstack([_variance(member_positions(members[:2], plan.positions, e)) for e in unseen])
         spoken = np.concatenate([each.speech for each in unseen])
         usual_spread = np.sqrt(_by_kind(variances, spoken, np.mean, plan.positions.scale))
-        share = _COVERAGE_BEFORE_SPREAD
+        share = _QUANTILE_FOR_MANY if len(members) > 2 else COVERAGE
     half_width = _by_kind(errors, speech, partial(np.quantile, q=share), 2 * plan.positions.scale)
     return Ensemble(tuple(members), plan.positions, half_width, usual_spread, slopes)
 
 
-def answer(ensemble: Ensemble, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
-    """The positions, the half widths, and the members' spread over the usual: each (frames, channels)."""
+def answer(ensemble: Ensemble, inputs: Inputs) -> tuple[Floats, Floats]:
+    """The positions and the half widths, each (frames, channels)."""
     each = member_positions(ensemble.members, ensemble.positions, inputs)
     positions, half_width = each.mean(axis=0), half_widths(ensemble, inputs.speech)
-    ratio = np.ones(positions.shape)
     if ensemble.error_slopes is not None:
         half_width *= _factors(
             ensemble.error_slopes, _cues(ensemble.positions, positions, inputs), inputs.speech
@@ -82,8 +82,8 @@ def answer(ensemble: Ensemble, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
         squares = _variance(each) / ensemble.usual_spread[inputs.speech.astype(np.int64)] ** 2
         ratio = np.sqrt((squares + squares.mean(axis=1, keepdims=True)) / 2)
         # Members that hear little agree, as all stay near the mean. That is no reason for narrower intervals.
-        ratio /= min(_in_speech(ratio, inputs).mean(), 1)
-    return positions, half_width * ratio**_FOLLOWING, ratio
+        half_width *= (ratio / min(_in_speech(ratio, inputs).mean(), 1)) ** _FOLLOWING
+    return positions, half_width
 
 
 def half_widths(ensemble: Ensemble, speech: Bools) -> Floats:

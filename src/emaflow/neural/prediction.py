@@ -125,10 +125,8 @@ def _prediction(
     likeness = model.studio.likeness(inputs.summary) if model.studio else 0.0
     shares = [(1 - likeness, ensemble)] + ([(likeness, model.studio.ensemble)] if model.studio else [])
     answers = [share * np.array(answer(each, inputs)) for share, each in shares if share]
-    positions, half_width, disagreement = np.sum(answers, axis=0)
-    doubts = (
-        find_doubts(model.familiar, analysis, inputs, disagreement) if model.familiar and analysis else ()
-    )
+    positions, half_width = np.sum(answers, axis=0)
+    doubts = find_doubts(model.familiar, analysis, inputs) if model.familiar and analysis else ()
     return Prediction(_track(model, positions), timed, half_width=half_width, doubts=doubts)
 
 

@@ -11,7 +11,7 @@ from emaflow.neural.ensemble import fit_scaler
 
 _COMPONENTS = 768
 _SIZE = 0.25  # of a typical component
-_CAUTION = 2.0  # how much a direction's change in the copies counts against it
+_CAUTION = 0.7  # how much a direction's change in the copies counts against it
 _MOST_STEPS = 25_000
 
 

@@ -15,6 +15,7 @@ class Recipe:
         held_share: Of the sentences, by each member.
         dilations: One for each layer.
         tempo: On the hardest corpus, the largest change in an excerpt's log speed.
+        drift: On the hardest corpus, the share of an excerpt's mean error that the loss forgives.
         follows_input: Whether the intervals widen where errors are likelier.
     """
 
@@ -23,12 +24,13 @@ class Recipe:
     held_share: float
     dilations: tuple[int, ...]
     tempo: float
+    drift: float = 0.0
     follows_input: bool = False
 
 
 # Audio networks with a wider view learn the few training sentences by heart.
-WITH_ENCODER = Recipe(680, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_input=True)
-WITH_CEPSTRA = Recipe(1300, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.45, follows_input=True)
+WITH_ENCODER = Recipe(680, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.4, drift=0.4, follows_input=True)
+WITH_CEPSTRA = Recipe(1300, (2, 4), 1 / 14, (1, 1, 1, 1, 2, 1), 0.4, drift=0.4, follows_input=True)
 FROM_TEXT = Recipe(350, (2, 4), 1 / 8, (1, 1, 2, 4, 1), 0.3)
 ORACLE = Recipe(250, (1, 3), 1 / 14, (1, 1, 2, 4, 1), 0.3)
 
