@@ -27,7 +27,7 @@ DESCRIPTION = """\
   repair         the errors of `emaflow repair` on hidden sensors
 
 These have options of their own:
-  python -m benchmarks.accuracy   the scores of docs/accuracy.md
+  python -m benchmarks.accuracy   the audio systems' errors, on clean and on rerecorded audio
   python -m benchmarks.checks     how many planted faults the checks find
   python -m benchmarks.encoder    the encoder, beside torch
   python -m benchmarks.refusals   how often `predict` refuses wrong input, and right input
