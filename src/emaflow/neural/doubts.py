@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emaflow.core.arrays import Floats, Singles
+from emaflow.core.arrays import Array, Bools, Floats, Singles
 from emaflow.features.level import moving_average
 from emaflow.neural.analysis import BAND_HZ, Analysis, envelopes_db
 from emaflow.neural.ensemble import STACKED, Inputs
@@ -98,7 +98,7 @@ def _speech_states(inputs: Inputs) -> Singles:
     return inputs.states[np.unique(loud).clip(max=len(inputs.states) - 1)] if len(loud) else inputs.states
 
 
-def _fit_voice(examples: Sequence[Example], folds: Sequence[int]) -> tuple[Singles, float]:
+def _fit_voice(examples: Sequence[Example], folds: Array) -> tuple[Singles, float]:
     """A ridge regression that is also kept from following the changes from phone to phone."""
     means, warps, fold_of, changes = [], [], [], []
     for example, fold in zip(examples, folds, strict=True):
@@ -111,7 +111,7 @@ def _fit_voice(examples: Sequence[Example], folds: Sequence[int]) -> tuple[Singl
     table, targets, within = np.array(means), np.array(warps), np.vstack(changes)
     penalty = _WITHIN * within.T @ within / len(within) + _RIDGE * np.eye(table.shape[1])
 
-    def weights(rows: np.ndarray) -> Floats:
+    def weights(rows: Bools) -> Floats:
         return np.linalg.solve(
             table[rows].T @ table[rows] + rows.sum() * penalty, table[rows].T @ targets[rows]
         )

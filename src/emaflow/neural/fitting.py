@@ -60,7 +60,7 @@ def make_plan(examples: Sequence[Example], recipe: Recipe, effort: float, base: 
     """`effort` scales the steps and, below 1, the members too."""
     measured = np.vstack([example.positions for example in examples])
     pilot = Plan(
-        tuple(examples),
+        _without_copies(examples),
         fit_scaler(measured),
         replace(recipe, held_share=_PILOT_SHARE),
         tuple(base),
@@ -70,15 +70,18 @@ def make_plan(examples: Sequence[Example], recipe: Recipe, effort: float, base: 
     )
     difficulty = float(np.interp(_missed_share(pilot), (_EASY, _HARD), (0, 1)))
     members = member_count(float(np.interp(difficulty, (0, 1), recipe.members)), effort)
-    members += members == 3 < member_count(recipe.members[1], effort)  # which takes two cores no longer
+    if members == 3:  # a fourth takes two cores no longer
+        members = member_count(recipe.members[1], effort)
     steps = recipe.steps * effort * max(len(measured) / _USUAL_FRAMES, _LEAST_SIZE) ** 0.7
     logger.info("Training %d networks for %d steps each, at difficulty %.2f", members, steps, difficulty)
-    return replace(pilot, recipe=recipe, difficulty=difficulty, steps=steps, members=members)
+    return replace(
+        pilot, examples=tuple(examples), recipe=recipe, difficulty=difficulty, steps=steps, members=members
+    )
 
 
 def studio_plan(plan: Plan, members: Sequence[Layers]) -> Plan:
     """For training the members on, with the recordings as they are."""
-    examples = tuple(replace(each, versions=each.versions[:1], warps=(0.0,)) for each in plan.examples)
+    examples = _without_copies(plan.examples)
     return replace(plan, examples=examples, base=tuple(members), steps=plan.steps * _STUDIO_SHARE)
 
 
@@ -110,6 +113,10 @@ def huber_gradient(errors: Singles, weights: Singles, drift: float) -> Singles:
     errors = errors - (shares * errors).sum(axis=(0, 2), keepdims=True)
     slopes = errors.clip(-_HUBER, _HUBER) * weights / (errors.shape[0] * errors.shape[1])
     return slopes - shares * slopes.sum(axis=(0, 2), keepdims=True)
+
+
+def _without_copies(examples: Sequence[Example]) -> tuple[Example, ...]:
+    return tuple(replace(each, versions=each.versions[:1], warps=(0.0,)) for each in examples)
 
 
 def _missed_share(pilot: Plan) -> float:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from emaflow.core.arrays import Singles
 from emaflow.neural.analysis import Analysis
@@ -41,7 +40,7 @@ class AcousticNormaliser:
             return Inputs(np.hstack([self.cepstra(cepstra), *extra]), self.average(average), loud)
         values = self.cepstra(cepstra - _COLOUR_REMOVED * (average - self.average.centre))
         summary = np.r_[self.average(average), self.background(_background(analysis))]
-        speech = sliding_window_view(np.pad(loud, _FAINT_SPEECH), 2 * _FAINT_SPEECH + 1).any(axis=1)
+        speech = np.convolve(loud, np.ones(2 * _FAINT_SPEECH + 1))[_FAINT_SPEECH:-_FAINT_SPEECH] > 0
         return Inputs(values, summary, speech, states)
 
 
