@@ -1,5 +1,5 @@
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -18,8 +18,8 @@ from emaflow.text.inventory import build_inventory
 
 
 @cache
-def versions_of(recording):
-    return [analyse(recording.samples(), None), *augmented(recording.samples(), None, 3)]
+def versions_of(encoder, recording):
+    return [analyse(recording.samples(), encoder), *augmented(recording.samples(), encoder, 3)]
 
 
 @dataclass(eq=False)
@@ -32,7 +32,9 @@ class Speaker:
     def fit(self, kind, recordings, effort=0.02, base=None, threads=1, encoder=None):
         training = NetworkTraining(network_effort=effort)
         condition = NetworkCondition("mine", kind, encoder=encoder, adapt_from="theirs", training=training)
-        prepared = prepare(condition, recordings, versions_of, self.inventory, base, threads)
+        prepared = prepare(
+            condition, recordings, partial(versions_of, encoder), self.inventory, base, threads
+        )
         model = finish(prepared, [train_member(prepared, number) for number in range(prepared.members)])
         if kind != "text":
             return model

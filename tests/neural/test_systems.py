@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,11 +7,13 @@ import pytest
 from emaflow.core import store
 from emaflow.core.errors import ConfigError
 from emaflow.core.query import Query
+from emaflow.core.track import Track
 from emaflow.core.transcript import Transcript
 from emaflow.features.degradation import TEST_DEGRADATIONS
 from emaflow.features.level import SPEECH_RMS, normalise
 from emaflow.neural.model import NeuralModel
 from emaflow.neural.prediction import natural_durations, predict_neural
+from emaflow.system.model import load_model
 
 KINDS = ["audio", "both", "text"]
 
@@ -156,6 +159,21 @@ def test_a_base_model_helps_a_speaker_with_other_coordinates_and_channel_order(s
 
     assert error(trained(kind)) < 0.8 * error(None)
     np.testing.assert_array_equal(ask(speaker, trained(kind), test).track.positions, before)
+
+
+@pytest.mark.parametrize("name", ["audio-best", "both-best", "audio-encoder"])
+def test_training_can_start_from_a_model_of_format_1(speaker, name):
+    base = load_model(Path(__file__).parents[1] / "predict/released/format-1" / f"{name}.emaflow")
+
+    def on_its_channels(each):
+        columns = [each.track.channels.index(channel) for channel in base.channels]
+        return replace(each, track=Track(each.track.times, base.channels, each.track.positions[:, columns]))
+
+    few = replace(speaker, test=[on_its_channels(each) for each in speaker.train[:4]])
+    model = speaker.fit(base.condition.input, few.test, 0.05, base.network, encoder=base.condition.encoder)
+    assert (
+        score(few, model)[0] < 0.8 * np.vstack([each.track.positions for each in few.test]).std(axis=0).mean()
+    )
 
 
 def test_an_unfit_base_model_is_refused_with_the_cause(speaker, trained):

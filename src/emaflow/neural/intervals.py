@@ -19,9 +19,9 @@ from emaflow.neural.network import Layers
 
 COVERAGE = 0.9
 
-# The usual width is a quantile of single members' errors. The mean of more than two errs less than they do,
-# and members that left out other sentences spread more than the two that set the usual spread.
-_QUANTILE_FOR_MANY = 0.88
+# The quantiles of single members' errors that give `COVERAGE` when the width follows the input. Its cues are
+# fitted to those same errors, which costs coverage; the mean of many members errs less, which adds some.
+_QUANTILE_FOR_FEW, _QUANTILE_FOR_MANY = 0.92, 0.88
 _LEAST_FRAMES = 100
 _SPREAD_FRAMES, _CUE_FRAMES = 41, 17  # to average over
 _FOLLOWING = 0.6  # the width grows with this power of the spread
@@ -60,12 +60,12 @@ def calibrated(plan: Plan, members: Sequence[Layers], as_used: AsUsed | None = N
     if plan.recipe.follows_input:
         slopes = np.column_stack([_error_slopes(cues[speech], column[speech]) for column in errors.T])
         errors /= _factors(slopes, cues, speech)
+        share = _QUANTILE_FOR_MANY if len(members) > 2 else _QUANTILE_FOR_FEW
     if plan.recipe.follows_input and len(members) > 1:
         unseen = [each for number in plan.split(0)[1] for each in versions(number)]
         variances = np.vstack([_variance(member_positions(members[:2], plan.positions, e)) for e in unseen])
         spoken = np.concatenate([each.speech for each in unseen])
         usual_spread = np.sqrt(_by_kind(variances, spoken, np.mean, plan.positions.scale))
-        share = _QUANTILE_FOR_MANY if len(members) > 2 else COVERAGE
     half_width = _by_kind(errors, speech, partial(np.quantile, q=share), 2 * plan.positions.scale)
     return Ensemble(tuple(members), plan.positions, half_width, usual_spread, slopes)
 
