@@ -6,7 +6,7 @@ from emaflow.core.resources import DEMO_CORPUS
 from emaflow.features.degradation import TEST_DEGRADATIONS, _room, degraded, resampled
 from emaflow.features.level import normalise
 from emaflow.formats.audio import read_speech
-from emaflow.neural.analysis import analyse, augmented
+from emaflow.neural.analysis import analyse, augmented, in_pieces
 from emaflow.neural.doubts import Familiar, find_doubts, fit_familiar, snr_db
 from emaflow.neural.ensemble import Inputs
 from emaflow.neural.examples import Example, packed
@@ -50,6 +50,17 @@ def test_tiny_or_silent_audio_degrades_to_finite_samples(length, level):
     changed = [degraded(samples, np.random.default_rng(seed)) for seed in range(6)]
     for each in changed + [change(samples) for change in TEST_DEGRADATIONS.values()]:
         assert each.shape == samples.shape and np.isfinite(each).all()
+
+
+@pytest.mark.parametrize("length", [1, 374 * 320, 375 * 320, 390 * 320, 1000 * 320 + 7])
+def test_long_audio_is_encoded_in_short_pieces_that_join_exactly(length):
+    def sample_and_place(samples):
+        steps = np.arange(len(samples) // 320 + 1)
+        return np.column_stack([samples[0] + 320 * steps, steps])
+
+    states = in_pieces(sample_and_place)(np.arange(length))
+    np.testing.assert_array_equal(states[:, 0], np.arange(0, length + 1, 320))
+    assert states[:, 1].max() < (375 if length < 375 * 320 else 180)
 
 
 def test_a_room_has_the_decay_and_the_direct_sound_asked_for():

@@ -20,6 +20,7 @@ _KNEE_HZ = 3000.0  # the mel scale's is 700 Hz, which spends too much on the har
 _SPEECH_RANGE_DB = 20.0
 _RUMBLE_BANDS = 8  # up to about 300 Hz
 _HOP = 160
+_WHOLE, _PIECE, _MARGIN = 375, 130, 25  # of the encoder's steps
 # Whether each kind of copy is degraded, and which way its voice is warped.
 _COPIES = ((True, 0), (True, 1), (True, 0), (False, -1), (True, 0), (False, 1), (True, 0), (True, -1))
 _WARPS = (0.05, 0.25)
@@ -32,7 +33,7 @@ def analyse(samples: Floats, encoder: str | None, threads: int = 1) -> dict[str,
         "cepstra", (frames, order) at 100 Hz; "power", (frames,), without rumble; "loud", (frames,), true for
         one frame at least; and with an encoder, "encoded", its (steps, width) states at 50 Hz.
     """
-    return analyse_with(samples, partial(encode, encoder, threads=threads) if encoder else None)
+    return analyse_with(samples, in_pieces(partial(encode, encoder, threads=threads)) if encoder else None)
 
 
 def analyse_with(samples: Floats, states_of: Callable[[Floats], Singles] | None) -> dict[str, Array]:
@@ -43,6 +44,26 @@ def analyse_with(samples: Floats, states_of: Callable[[Floats], Singles] | None)
     loud = power >= min(SPEECH_RMS**2 * 10 ** (-_SPEECH_RANGE_DB / 10), power.max())
     result = {"cepstra": bands @ basis, "power": np.exp(bands[:, _RUMBLE_BANDS:]).sum(axis=1), "loud": loud}
     return result | {"encoded": states_of(samples).astype(np.float16)} if states_of else result
+
+
+def in_pieces(states_of: Callable[[Floats], Singles]) -> Callable[[Floats], Singles]:
+    """Encode long audio in pieces as short as sentences.
+
+    The states tell how far into its input a step lies, and the networks know only the places in a sentence.
+    """
+
+    def pieced(samples: Floats) -> Singles:
+        steps, hop = len(samples) // (2 * _HOP) + 1, 2 * _HOP
+        if steps <= _WHOLE:
+            return states_of(samples)
+        pieces = []
+        for start in range(0, steps, _PIECE):
+            first = max(start - _MARGIN, 0)
+            states = states_of(samples[first * hop : (start + _PIECE + _MARGIN) * hop])
+            pieces.append(states[start - first :][:_PIECE])
+        return np.vstack(pieces)
+
+    return pieced
 
 
 def augmented(samples: Floats, encoder: str | None, count: int) -> list[dict[str, Array]]:

@@ -14,7 +14,7 @@ from emaflow.core.transcript import Transcript
 from emaflow.features.articulation import articulatory_features
 from emaflow.features.extract import acoustic_features
 from emaflow.features.level import RATE_HZ
-from emaflow.neural.analysis import Analysis, analyse_with
+from emaflow.neural.analysis import Analysis, analyse_with, in_pieces
 from emaflow.neural.doubts import find_doubts
 from emaflow.neural.ensemble import FRAMING, Ensemble, Inputs
 from emaflow.neural.inputs import from_untimed, joined, natural_inputs
@@ -64,7 +64,10 @@ def predict_neural(
 def acoustics_of(model: NeuralModel, samples: Floats, threads: int = 1) -> dict[str, Array]:
     """The analysis that the model would make itself, for `Query.acoustics`."""
     projection = model.normaliser.projection if model.normaliser else None
-    return analyse_with(samples, partial(projection.encode, threads=threads) if projection else None)
+    if projection is None:
+        return analyse_with(samples, None)
+    states_of = partial(projection.encode, threads=threads)
+    return analyse_with(samples, states_of if projection.exact else in_pieces(states_of))
 
 
 def natural_durations(
