@@ -62,7 +62,8 @@ def content(header: Header) -> Any:
 
 def load(path: Path, kind: type[Record], unpack: Callable[[Header], Any] = content) -> Record:
     """Read a record. Fields that `kind` lacks are skipped, their arrays unread."""
-    with safe_open(path, framework="numpy") as file:
+    # A mapped file would count against a job's memory a second time.
+    with safe_open(path, framework="numpy", backend="pread") as file:
 
         def checked_array(key: str, _: object) -> Array:
             array = file.get_tensor(key)
