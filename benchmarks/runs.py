@@ -32,6 +32,7 @@ def one_condition(scratch: Path, hts_bin: Path | None, corpus: Path | None, scal
 
     On those, HTS gets `DEMO_BEAM`, while the built-in engine keeps its own, wider one.
     """
+    new_run(scratch / "compiling", DEMO_CORPUS, {"run": ["both-quin"]})
     ours = new_run(scratch / "builtin", corpus, {"run": ["both-quin"]}, scale=scale)
     yield {"work": "both-quin, builtin"} | ours
     yield {"work": "its jobs"} | cpu_by_rule(scratch / "builtin")
