@@ -71,7 +71,7 @@ rule extract_features:
         WORK + "/extract_features/{name}",
     log:
         "logs/extract_features/{name}.log",
-    priority: 1
+    priority: 3
     resources:
         mem_mb=memory_mb(3),
         runtime=minutes(0.05),
@@ -88,7 +88,7 @@ rule analyse_copies:
         WORK + "/analyse_copies/{name}",
     log:
         "logs/analyse_copies/{name}.log",
-    priority: 1
+    priority: 3
     resources:
         mem_mb=memory_mb(3),
         runtime=minutes(0.15),
